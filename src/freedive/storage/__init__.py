@@ -1,0 +1,5 @@
+"""Atomic writes, and the one file format of everything that freedive saves."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
