@@ -1,0 +1,5 @@
+"""How far to trust each source, learned from the votes alone."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

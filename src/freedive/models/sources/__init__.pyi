@@ -1,0 +1,2 @@
+from .fit import fit_sources as fit_sources
+from .model import SourceModel as SourceModel
