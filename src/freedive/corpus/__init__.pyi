@@ -1,0 +1,13 @@
+from . import structures as structures
+from .columns import find_column as find_column
+from .core import Corpus as Corpus
+from .core import open_corpus as open_corpus
+from .decoding import read_text as read_text
+from .escaping import unescape as unescape
+from .escaping import write_csv as write_csv
+from .scripts import execute_file as execute_file
+from .scripts import load_driver as load_driver
+from .structures import CorpusDriver as CorpusDriver
+from .structures import CorpusStreamer as CorpusStreamer
+from .structures import Document as Document
+from .tables import read_table as read_table

@@ -1,0 +1,52 @@
+"""Write CSV in which no text runs as a spreadsheet formula, and undo that escape."""
+
+from typing import IO
+
+import polars as pl
+
+# Apostrophes before a formula are escaped too, or undoing the escape would be a guess.
+FORMULA = r"^'*[=+\-@\t\r]"
+NEGATIVE_NUMBER = r"^'*-[0-9]+(\.[0-9]+)?$"
+
+
+def write_csv(
+    frame: pl.DataFrame, binary_file: IO[bytes], *, header: bool = True, line_terminator: str = "\n"
+) -> None:
+    """Write a frame as UTF-8 CSV, with an apostrophe before any text that could run as a formula.
+
+    Examples
+    --------
+    >>> import io
+    >>> file = io.BytesIO()
+    >>> write_csv(pl.DataFrame({"id": ["=1+1"], "score": [-2]}), file)
+    >>> file.getvalue()
+    b"id,score\\n'=1+1,-2\\n"
+    """
+    names = _escape(pl.Series(frame.columns, dtype=pl.String))
+    pl.DataFrame(
+        _escape(column).alias(name) for column, name in zip(frame, names, strict=True)
+    ).write_csv(binary_file, include_header=header, line_terminator=line_terminator)
+
+
+def unescape(texts: pl.Series) -> pl.Series:
+    """Take off the apostrophes that `write_csv` put on.
+
+    Examples
+    --------
+    >>> unescape(pl.Series(["'=1+1", "'tis"])).to_list()
+    ['=1+1', "'tis"]
+    """
+    return texts.str.strip_prefix("'").zip_with(_is_formula(texts), texts)
+
+
+def _escape(column: pl.Series) -> pl.Series:
+    if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
+        return column
+    texts = column.cast(pl.String)
+    formulas = _is_formula(texts)
+    return ("'" + texts).zip_with(formulas, texts) if formulas.any() else texts
+
+
+def _is_formula(texts: pl.Series) -> pl.Series:
+    found = texts.str.contains(FORMULA).fill_null(False)
+    return found & ~texts.str.contains(NEGATIVE_NUMBER) if found.any() else found
