@@ -1,0 +1,1 @@
+from .base import BaseLabeler as BaseLabeler

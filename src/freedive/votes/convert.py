@@ -8,7 +8,7 @@ from freedive.votes.core import Votes
 from freedive.votes.outcomes import Outcomes
 
 
-def as_votes(L: Any, cardinality: int | None = None) -> Votes:
+def as_votes(L: Any, cardinality: int | None = None, *, classes: Any = None) -> Votes:
     """Return `L` as `Votes`. A matrix or frame holds classes, with -1 for an abstention."""
     if isinstance(L, Votes):
         return L

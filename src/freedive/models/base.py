@@ -1,0 +1,138 @@
+"""What every label model shares."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from freedive import analysis, storage, utils
+from freedive.errors import InputError
+from freedive.models.checks import check_gold
+from freedive.storage import State, StrPath
+from freedive.votes import Outcomes, Votes, as_votes
+
+
+class _Load:
+    """`load`, which flippers' users call on the class and Snorkel's on a new model."""
+
+    def __get__(self, model: "BaseLabeler | None", kind: "type[BaseLabeler]") -> Any:
+        def load(source: StrPath | None = None, *, filepath: StrPath | None = None) -> Any:
+            """Read a saved model and return it. Called on a model, this also replaces that model.
+
+            The file is plain data: no code in it is run. `filepath` is another name for `source`.
+            """
+            path = filepath if source is None else source
+            if path is None:
+                raise TypeError("load() needs the path of a saved model.")
+            loaded = storage.load(path, kind._kind(), kind.from_state)
+            if model is None:
+                return loaded
+            model.__dict__ = loaded.__dict__
+            return model
+
+        return load
+
+
+class BaseLabeler(ABC):
+    """A model that turns votes into class probabilities.
+
+    A subclass gives `fit`, `predict_proba`, `to_state` and `from_state`. Its `fit` assigns nothing
+    until it has succeeded, so that a failed fit leaves the model as it was.
+
+    Attributes
+    ----------
+    cardinality : int or None
+        The number of classes, or None to take it from the votes.
+    outcomes_ : Outcomes or None
+        The sources and classes of the last fit, with their names. Later votes are read by them.
+    """
+
+    cardinality: Any = None
+    outcomes_: Outcomes | None = None
+    load = _Load()
+
+    @abstractmethod
+    def predict_proba(self, L: Any) -> np.ndarray:
+        """Return each row's class probabilities, of shape (rows, classes)."""
+
+    @abstractmethod
+    def to_state(self) -> State:
+        """Return the model as plain data."""
+
+    @classmethod
+    @abstractmethod
+    def from_state(cls, state: State) -> Self:
+        """Rebuild a model from `to_state`'s data, which may have been altered."""
+
+    def predict(
+        self,
+        L: Any,
+        return_probs: bool | None = False,
+        tie_break_policy: str = "abstain",
+        **inputs: Any,
+    ) -> Any:
+        """Return each row's most probable class.
+
+        Parameters
+        ----------
+        L : votes in any form that `freedive.votes.as_votes` accepts
+        return_probs : bool
+            Whether to return the probabilities too.
+        tie_break_policy : {"abstain", "random", "true-random"}
+            "abstain" gives -1 for a tie and for a row with no evidence. The others give every row
+            a class: "random" the same one on each call, "true-random" a fresh draw.
+        **inputs
+            What else the model's `predict_proba` takes, such as `texts`.
+
+        Returns
+        -------
+        An int array of shape (rows,), or that and the probabilities.
+        """
+        votes = self._read(L)
+        proba = self.predict_proba(votes, **inputs)
+        labels = utils.probs_to_preds(proba, tie_break_policy)
+        if tie_break_policy == "abstain":
+            labels = np.where(self._has_evidence(votes, **inputs), labels, -1)
+        return (labels, proba) if return_probs else labels
+
+    def score(
+        self,
+        L: Any,
+        Y: Any,
+        metrics: Sequence[str] | None = ("accuracy",),
+        tie_break_policy: str = "abstain",
+        **inputs: Any,
+    ) -> dict[str, float]:
+        """Score `predict` against the true labels `Y`, by the names in `freedive.analysis.Scorer`.
+
+        Only rows with both a prediction and a true label count, so ask for "coverage" too.
+        """
+        votes = self._read(L)
+        truth = check_gold(Y, votes.outcomes, len(votes), name="Y")
+        labels, proba = BaseLabeler.predict(self, votes, True, tie_break_policy, **inputs)
+        return analysis.Scorer(metrics=list(metrics or ())).score(truth, labels, proba)
+
+    def save(self, destination: StrPath) -> None:
+        """Write the model as plain data, atomically."""
+        storage.save(destination, self._kind(), self.to_state())
+
+    @classmethod
+    def _kind(cls) -> str:
+        return cls.__name__
+
+    def _read(self, L: Any) -> Votes:
+        """Validate votes to predict on, numbering their classes as the fit did."""
+        if self.outcomes_ is None:
+            return as_votes(L, self.cardinality)
+        return as_votes(L, self.outcomes_.cardinality, classes=self.outcomes_.class_names)
+
+    def _fitted(self) -> Outcomes:
+        """Return `outcomes_`, or refuse if there has been no fit."""
+        if self.outcomes_ is None:
+            raise InputError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        return self.outcomes_
+
+    def _has_evidence(self, votes: Votes, **inputs: Any) -> np.ndarray | bool:
+        """Say which rows the model knows something about: those with a vote, or with an input."""
+        return any(value is not None for value in inputs.values()) or votes.covered
