@@ -1,1 +1,2 @@
 from .base import BaseLabeler as BaseLabeler
+from .consensus import ConsensusModel as ConsensusModel

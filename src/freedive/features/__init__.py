@@ -1,0 +1,5 @@
+"""Texts as numbers: terms, TF-IDF, topics and sentence embeddings."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

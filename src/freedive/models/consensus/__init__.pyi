@@ -1,0 +1,2 @@
+from .model import ConsensusModel as ConsensusModel
+from .scorer import Explanation as Explanation
