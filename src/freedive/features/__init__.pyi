@@ -1,3 +1,5 @@
+from .encoder import embed as embed
+from .encoder_files import encoder_fingerprint as encoder_fingerprint
 from .space import TextSpace as TextSpace
 from .space import TextVectors as TextVectors
 from .space import vectorize as vectorize
