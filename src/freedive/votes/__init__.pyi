@@ -1,4 +1,12 @@
 from .convert import as_votes as as_votes
 from .core import Votes as Votes
 from .labels import class_numbers as class_numbers
+from .long import from_long as from_long
+from .monopolar import from_monopolar as from_monopolar
 from .outcomes import Outcomes as Outcomes
+from .stats import Tally as Tally
+from .stats import agreements as agreements
+from .stats import co_votes as co_votes
+from .stats import outcome_counts as outcome_counts
+from .stats import patterns as patterns
+from .stats import tally as tally

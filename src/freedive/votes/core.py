@@ -1,18 +1,23 @@
 """The sparse vote matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import cache
+from typing import Any, Self
 
 import numpy as np
 import scipy.sparse as sp
 
+from freedive.votes.blocks import BLOCK_CELLS, for_blocks
 from freedive.votes.outcomes import Outcomes
 
 
 @dataclass(frozen=True, eq=False)
 class Votes:
     """The votes of sources on rows, in compressed sparse rows with one column per outcome.
+
+    Build one with `as_votes`, `from_long` or `from_monopolar`. A source has at most one vote on a
+    row. Slices share memory with the whole, so treat the arrays as read-only.
 
     Attributes
     ----------
@@ -36,44 +41,128 @@ class Votes:
         """Build from trusted (row, outcome) pairs, in any order. A repeated pair counts once."""
         cells = np.ones(len(rows), bool), (rows, columns)
         matrix = sp.csr_array(cells, shape=(n_rows, len(outcomes)))
-        return cls(matrix.indptr, matrix.indices, outcomes)
+        indices = matrix.indices.astype(np.int32, copy=False)
+        return cls(_narrow(matrix.indptr), indices, outcomes)
 
     @classmethod
     def concatenate(cls, parts: Sequence["Votes"]) -> Self:
         """Stack the rows of matrices that have the same outcomes."""
-        matrix = sp.vstack([part.matrix for part in parts], format="csr")
-        weighted = any(part.confidence is not None for part in parts)
-        return cls(
-            matrix.indptr, matrix.indices, parts[0].outcomes, matrix.data if weighted else None
-        )
+        indptr = offsets(np.concatenate([np.diff(part.indptr) for part in parts]))
+        indices = np.concatenate([part.indices for part in parts])
+        confidence = None
+        if any(part.confidence is not None for part in parts):
+            confidence = np.concatenate([part.matrix.data for part in parts])
+        return cls(indptr, indices, parts[0].outcomes, confidence)
 
     def __len__(self) -> int:
         return len(self.indptr) - 1
 
     def __getitem__(self, rows: slice | np.ndarray) -> Self:
-        matrix = self.matrix[rows]
-        confidence = None if self.confidence is None else matrix.data
-        return type(self)(matrix.indptr, matrix.indices, self.outcomes, confidence)
+        """Select rows by a slice, by positions or by a mask."""
+        cells: slice | np.ndarray
+        if isinstance(rows, slice) and rows.step in (None, 1):
+            start, stop, _ = rows.indices(len(self))
+            bounds = self.indptr[start : max(start, stop) + 1]
+            indptr, cells = bounds - bounds[0], slice(bounds[0], bounds[-1])
+        else:
+            starts = np.atleast_1d(self.indptr[:-1][rows])
+            lengths = self.indptr[1:][rows] - starts
+            indptr = offsets(lengths)
+            cells = np.repeat(starts - indptr[:-1], lengths)
+            cells += np.arange(len(cells), dtype=cells.dtype)
+        confidence = None if self.confidence is None else self.confidence[cells]
+        return type(self)(indptr, self.indices[cells], self.outcomes, confidence)
 
     @property
     def matrix(self) -> sp.csr_array:
         """The confidences as a SciPy matrix of shape (rows, outcomes)."""
-        values = self.confidence
-        if values is None:
-            values = np.ones(len(self.indices), np.float32)
-        shape = len(self), len(self.outcomes)
-        return sp.csr_array((values, self.indices, self.indptr), shape=shape)
+        ones = self.confidence is None
+        return self._with(np.ones(len(self.indices), np.float32) if ones else self.confidence)
+
+    @property
+    def indicator(self) -> sp.csr_array:
+        """A read-only float64 matrix of shape (rows, outcomes) with a 1 for each vote."""
+        return self._with(_ones(len(self.indices)))
+
+    @property
+    def transposed(self) -> sp.csc_array:
+        """The transpose of `indicator`."""
+        return self._with(_ones(len(self.indices)), transpose=True)
 
     @property
     def covered(self) -> np.ndarray:
         """Whether each row has a vote."""
-        return np.diff(self.indptr) > 0
+        return self.indptr[1:] > self.indptr[:-1]
 
-    def dot(self, weights: np.ndarray) -> np.ndarray:
-        """Sum, for each row, its votes' rows of `weights` (outcomes, n), times their confidence."""
-        return self.matrix @ weights
+    @property
+    def rows(self) -> np.ndarray:
+        """The row of each vote, in the order of `indices`."""
+        return np.repeat(np.arange(len(self)), np.diff(self.indptr))
 
-    def counts(self) -> np.ndarray:
+    def dot(
+        self, weights: Any, then: Callable[[np.ndarray], np.ndarray] | None = None
+    ) -> np.ndarray:
+        """Sum, for each row, its votes' rows of `weights` (outcomes, n), times their confidence.
+
+        `then` transforms each block of rows of the result while it is still in the cache.
+        """
+        if not sp.issparse(weights):
+            weights = np.ascontiguousarray(weights, dtype=float)
+        result = np.empty((len(self), *weights.shape[1:]))
+
+        def multiply(rows: slice) -> None:
+            block = self[rows]
+            sums = _product(block.indicator if block.confidence is None else block.matrix, weights)
+            result[rows] = sums if then is None else then(sums)
+
+        for_blocks(multiply, len(self), len(self.indices) + result.size)
+        return result
+
+    def counts(self, then: Callable[[np.ndarray], np.ndarray] | None = None) -> np.ndarray:
         """Count each row's votes per class. A "not X" vote is shared among the other classes."""
-        classes = self.outcomes.classes
-        return (self.matrix @ (classes / classes.sum(axis=1)[:, None])).toarray()
+        return self.dot(self.outcomes.shares, then)
+
+    def keep(self, kept: np.ndarray) -> Self:
+        """Return the same rows with only some votes, given a mask in the order of `indices`."""
+        indptr = offsets(kept)[self.indptr]
+        confidence = None if self.confidence is None else self.confidence[kept]
+        return type(self)(indptr, self.indices[kept], self.outcomes, confidence)
+
+    def _with(self, values: Any, transpose: bool = False) -> Any:
+        # SciPy's constructor would copy each array that is a view of a larger one.
+        shape = len(self), len(self.outcomes)
+        matrix = sp.csc_array(shape[::-1]) if transpose else sp.csr_array(shape)
+        matrix.data, matrix.indptr = values, self.indptr
+        matrix.indices = self.indices.astype(self.indptr.dtype, copy=False)
+        return matrix
+
+
+def offsets(lengths: np.ndarray) -> np.ndarray:
+    """Return where each row starts, and where the last ends, given the rows' lengths."""
+    indptr = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=indptr[1:])
+    return _narrow(indptr)
+
+
+def _product(matrix: sp.csr_array, weights: Any) -> np.ndarray:
+    if sp.issparse(weights):
+        return (matrix @ weights).toarray()
+    if weights.shape[1:] == (2,):  # SciPy's loop over several vectors is slow for so few
+        return np.array([matrix @ column for column in weights.T]).T
+    return matrix @ weights
+
+
+def _narrow(indptr: np.ndarray) -> np.ndarray:
+    return indptr.astype(np.int32 if indptr[-1] < 2**31 else np.int64, copy=False)
+
+
+def _ones(size: int) -> np.ndarray:
+    return _shared_ones()[:size] if size <= len(_shared_ones()) else np.ones(size)
+
+
+@cache
+def _shared_ones() -> np.ndarray:
+    """Return enough ones for a block, which are made once and stay in the cache."""
+    ones = np.ones(BLOCK_CELLS * 5 // 4)
+    ones.flags.writeable = False
+    return ones

@@ -1,0 +1,43 @@
+"""Work on a block of rows at a time, so that temporaries stay in the cache and cores stay busy."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from operator import add
+from typing import Any
+
+BLOCK_CELLS = 2**19
+MAX_THREADS = 8  # memory bandwidth runs out before more cores help
+
+
+def sum_blocks(work: Callable[[slice], Any], n_rows: int, cells: int) -> Any:
+    """Call `work` on consecutive slices of rows that hold `cells` values in all, and add it up.
+
+    There is always at least one slice. Large jobs run in threads, so `work` should spend its time
+    in code that releases the interpreter lock. The first error in row order is raised.
+    """
+    size = max(1, n_rows * BLOCK_CELLS // max(cells, 1))
+    if size >= n_rows:
+        return work(slice(0, n_rows))
+    blocks = [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
+    threads = min(_cores(), MAX_THREADS, len(blocks))
+
+    def run(thread: int) -> Any:
+        share = blocks[len(blocks) * thread // threads : len(blocks) * (thread + 1) // threads]
+        return reduce(add, map(work, share))
+
+    # A pool that outlived the call would hang in a forked child.
+    with ThreadPoolExecutor(threads) as pool:
+        return reduce(add, pool.map(run, range(threads)))
+
+
+def for_blocks(work: Callable[[slice], None], n_rows: int, cells: int) -> None:
+    """Like `sum_blocks`, for work that writes its rows of a result."""
+    sum_blocks(lambda rows: work(rows) or 0, n_rows, cells)
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
