@@ -1,0 +1,83 @@
+"""Finding the rows that have a combination of labels."""
+
+import logging
+from typing import Any
+
+import numpy as np
+
+from freedive.analysis.grouping import number_combinations
+from freedive.errors import InputError
+from freedive.utils.frames import take_rows
+from freedive.utils.labels import ABSTAIN, check_same_length, encode_labels
+
+logger = logging.getLogger(__name__)
+
+
+def get_label_buckets(*y: Any) -> dict[tuple[Any, ...], np.ndarray]:
+    """Group row positions by the labels that each column gives the row.
+
+    Parameters
+    ----------
+    *y : columns of class numbers or names
+        A missing value is -1 in the keys.
+
+    Returns
+    -------
+    dict of tuple of labels to int array
+        Only the combinations that occur, in the order of their first rows.
+
+    Examples
+    --------
+    >>> get_label_buckets([1, 0, 1], [1, 1, 1])
+    {(1, 1): array([0, 2]), (0, 1): array([1])}
+    """
+    columns, names = _read(y)
+    key, size = number_combinations(columns)
+    # NumPy sorts integers of one or two bytes in linear time.
+    key = key.astype(np.min_scalar_type(size))
+    order = key.argsort(kind="stable")
+    key = key[order]
+    starts = np.flatnonzero(np.concatenate([[len(key) > 0], key[1:] != key[:-1]]))
+    first_rows, bounds = order[starts], [*starts.tolist(), len(order)]
+    labels = [
+        [code if known is None or code == ABSTAIN else known[code] for code in codes]
+        for codes, known in zip((c[first_rows].tolist() for c in columns), names, strict=True)
+    ]
+    keys = list(zip(*labels, strict=True))
+    return {keys[i]: order[bounds[i] : bounds[i + 1]] for i in first_rows.argsort().tolist()}
+
+
+def get_label_instances(bucket: tuple[Any, ...], x: Any, *y: Any) -> Any:
+    """Return the rows of `x`, by position, where the columns `y` have the labels in `bucket`.
+
+    An array or a list gives an array; a pandas or Polars frame or column keeps its type.
+
+    Examples
+    --------
+    >>> get_label_instances((1, 0), np.array(["a", "b", "c"]), [1, 1, 0], [1, 0, 0])
+    array(['b'], dtype='<U1')
+    """
+    if len(bucket) != len(y):
+        raise InputError(f"bucket has {len(bucket)} labels, for {len(y)} columns of labels.")
+    columns, names = _read(y)
+    check_same_length(x=x, y=columns[0])
+    found = np.ones(len(columns[0]), bool)
+    for label, column, known in zip(bucket, columns, names, strict=True):
+        if known is not None and label in known:
+            found &= column == known.index(label)
+        elif label in (None, ABSTAIN):
+            found &= column == ABSTAIN
+        else:
+            found &= known is None and column == label
+    if not found.any():
+        logger.warning("No row has the labels %s.", bucket)
+    return take_rows(x, np.flatnonzero(found))
+
+
+def _read(y: tuple[Any, ...]) -> tuple[list[np.ndarray], list[tuple[str, ...] | None]]:
+    if not y:
+        raise InputError("Give at least one column of labels.")
+    encoded = [encode_labels(column) for column in y]
+    columns = [codes[0] for codes, _ in encoded]
+    check_same_length(**{f"column {i}": column for i, column in enumerate(columns)})
+    return columns, [names for _, names in encoded]

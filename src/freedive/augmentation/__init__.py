@@ -1,0 +1,5 @@
+"""Making more training records by transforming those that exist."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

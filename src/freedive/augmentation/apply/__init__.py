@@ -1,0 +1,1 @@
+"""Appliers, which run transformation functions over a collection of records."""

@@ -1,0 +1,1 @@
+"""Policies, which choose the transformations that each record gets."""

@@ -1,0 +1,1 @@
+"""Appliers, which run rules and labeling functions over a collection of records."""

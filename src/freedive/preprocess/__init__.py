@@ -1,0 +1,5 @@
+"""Mappers that prepare a record for a labeling or slicing function."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""Appliers, which run slicing functions over a collection of records."""

@@ -1,0 +1,1 @@
+"""Made-up votes whose true parameters are known."""
