@@ -1,2 +1,12 @@
 from . import corpus as corpus
 from .corpus import load_driver as load_driver
+from .errors import InputError as InputError
+from .labeling import labeling_function as labeling_function
+from .labeling.rules import KeywordRule as KeywordRule
+from .labeling.rules import RegexRule as RegexRule
+from .labeling.rules import RuleSet as RuleSet
+from .labeling.rules import WhereRule as WhereRule
+from .pipeline import fit as fit
+from .pipeline import label as label
+from .pipeline import predict as predict
+from . import corpora as corpora

@@ -6,6 +6,7 @@ import math
 import zipfile
 import zlib
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +21,7 @@ MANIFEST = "freedive.json"
 
 State = dict[str, Any]
 T = TypeVar("T")
+_Members = dict[int, tuple[str, Any]]  # by identity, so that an array in two places is stored once
 
 # What reading or rebuilding raises when a file's content is not what was saved.
 _DAMAGE = (
@@ -43,14 +45,18 @@ def save(path: StrPath, kind: str, state: State) -> None:
     A state is plain data: None, booleans, numbers, strings, bytes and numeric arrays, in lists,
     tuples and dictionaries.
     """
-    members: dict[str, bytes | memoryview] = {}
+    members: _Members = {}
     manifest = {"version": FORMAT_VERSION, "kind": kind, "state": _encode(state, members)}
-    members[MANIFEST] = json.dumps(manifest).encode()
-    if sum(len(content) for content in members.values()) > MAX_BYTES:
+    contents = {MANIFEST: json.dumps(manifest).encode(), **dict(members.values())}
+    if sum(len(c) if isinstance(c, bytes) else c.nbytes for c in contents.values()) > MAX_BYTES:
         raise InputError(f"{path} would pass the limit of {MAX_BYTES // 2**30} GiB for one file.")
     with atomic_file(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
-        for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content)
+        for name, content in contents.items():
+            with archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
+                if isinstance(content, bytes):
+                    member.write(content)
+                else:
+                    np.lib.format.write_array(member, content, (1, 0), allow_pickle=False)
 
 
 def load(path: StrPath, kind: str, build: Callable[[State], T]) -> T:
@@ -87,23 +93,22 @@ def _read_state(archive: zipfile.ZipFile, path: StrPath, kind: str) -> State:
         )
     if manifest["kind"] != kind:
         raise InputError(f"{path} holds {manifest['kind']!r}, where {kind!r} was expected.")
-    unread = {member.filename: member for member in archive.infolist()}
-    # Each member is read once, so a manifest cannot multiply the archive's size.
-    return _decode(manifest["state"], lambda name: archive.read(unread.pop(name)))
+
+    @cache  # each member is read once, so a manifest cannot multiply the archive's size
+    def read(name: str) -> Any:
+        return _array(archive.read(name)) if name.endswith(".npy") else archive.read(name)
+
+    return _decode(manifest["state"], read)
 
 
-def _encode(value: Any, members: dict[str, bytes | memoryview]) -> Any:
+def _encode(value: Any, members: _Members) -> Any:
     """Turn a state into JSON. Every JSON object has one key, which names what it stands for."""
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, np.ndarray):
-        buffer = io.BytesIO()
-        np.save(buffer, value, allow_pickle=False)
-        members[name := f"{len(members)}.npy"] = buffer.getbuffer()
-        return {"array": name}
+        return {"array": members.setdefault(id(value), (f"{len(members)}.npy", value))[0]}
     if isinstance(value, bytes):
-        members[name := f"{len(members)}.bin"] = value
-        return {"bytes": name}
+        return {"bytes": members.setdefault(id(value), (f"{len(members)}.bin", value))[0]}
     if isinstance(value, dict):
         return {"dict": [_encode([key, item], members) for key, item in value.items()]}
     if isinstance(value, list | tuple):
@@ -116,11 +121,9 @@ def _encode(value: Any, members: dict[str, bytes | memoryview]) -> Any:
     raise TypeError(f"A {type(value).__name__} is not plain data, so it cannot be saved.")
 
 
-def _decode(value: Any, read: Callable[[str], bytes]) -> Any:
+def _decode(value: Any, read: Callable[[str], Any]) -> Any:
     match value:
-        case {"array": name}:
-            return _array(read(name))
-        case {"bytes": name}:
+        case {"array": name} | {"bytes": name}:
             return read(name)
         case {"dict": pairs}:
             return dict(_decode(pairs, read))

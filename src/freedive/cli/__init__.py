@@ -1,0 +1,56 @@
+"""The `freedive` command. It parses, calls and prints, and imports the rest only when called."""
+
+import os
+import signal
+import sys
+
+import typer
+
+from freedive.cli import jobs, ml, nlp, start
+from freedive.errors import InputError, MissingExtraError
+
+app = typer.Typer(
+    name="freedive",
+    help="Label documents from rules of thumb.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(jobs.label)
+app.command()(jobs.predict)
+app.command()(start.start)
+app.add_typer(ml.app, name="ml")
+app.add_typer(nlp.app, name="nlp")
+
+
+@app.callback(invoke_without_command=True)
+def _options(version: bool = typer.Option(False, "--version", help="Show the version.")) -> None:
+    if version:
+        from freedive import __version__
+
+        print(f"freedive {__version__}")
+        raise typer.Exit
+
+
+def main() -> None:
+    """Run the command. A user's mistake gives one message and exit status 2."""
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # clean up, as for ^C
+    try:
+        try:
+            app()
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    except BrokenPipeError:
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
+        )  # or Python complains at exit
+        sys.exit(1)
+    except (InputError, MissingExtraError, OSError) as error:
+        named = isinstance(error, OSError) and error.filename and error.strerror
+        message = f"{error.filename}: {error.strerror}." if named else error  # type: ignore[union-attr]
+        print(f"freedive: {message}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,11 @@
+from .ballots import Ballots as Ballots
+from .classes import Classes as Classes
+from .core import KeywordRule as KeywordRule
+from .core import RegexRule as RegexRule
+from .core import Rule as Rule
+from .core import WhereRule as WhereRule
+from .core import fire as fire
+from .core import needed_columns as needed_columns
+from .files import load_rules as load_rules
+from .keywords import KeywordMatcher as KeywordMatcher
+from .ruleset import RuleSet as RuleSet

@@ -1,0 +1,78 @@
+"""SQL conditions, held to what one document can answer.
+
+A condition travels in model files, so it must not be able to read files, as a subquery can. Nor
+may it look at other rows, since its answer would change with the chunk that a document is in.
+"""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import accumulate
+
+import polars as pl
+
+from freedive.corpus.columns import find_column, matching
+from freedive.errors import InputError, listing
+from freedive.utils.text import tidy
+
+MAX_TOKENS = 2_000
+
+_TOKEN = re.compile(r"""(?<![\w&])'(?:[^']|'')*'|"[^"]*"|\w+|--|/\*|\S""")
+_SYMBOLS = set("()[],.:+-*/%<>=!~|^&")
+_OTHER_ROWS = re.compile(
+    r"select|over|values|table|with|read_\w+|array_agg|string_agg|avg|corr|count|covar\w*|first\w*|"
+    r"lag|last\w*|lead|max|median|min|quantile\w*|\w*rank|row_number|stde?dev\w*|sum|var\w*|columns",
+    re.IGNORECASE,
+)
+
+
+def check(condition: str) -> None:
+    """Raise an error unless the text is one SQL expression about one row."""
+    tokens = _TOKEN.findall(condition)
+    if len(tokens) > MAX_TOKENS:
+        raise InputError(f"the condition passes the limit of {MAX_TOKENS:,} words and symbols.")
+    for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
+        if not (token in _SYMBOLS or re.fullmatch(r"""\w+|['"].*['"]""", token, re.DOTALL)):
+            raise InputError(f"the condition cannot have {token!r} outside quotes.")
+        if _OTHER_ROWS.fullmatch(token) and (following == "(" or token.lower() == "select"):
+            raise InputError(f"a condition is about one document, so it cannot use {token}.")
+    depths = [0, *accumulate((token == "(") - (token == ")") for token in tokens)]
+    if min(depths) < 0 or depths[-1]:
+        raise InputError("the condition's parentheses do not pair up.")
+    with suppress(pl.exceptions.ColumnNotFoundError):  # some operators ask for the columns' types
+        pl.sql_expr(condition)
+
+
+def columns(condition: str, available: Iterable[str]) -> dict[str, str]:
+    """Map each name in a condition that stands for one of the available columns to that column."""
+    tokens, available = _TOKEN.findall(condition), list(available)
+    names = [
+        token.strip('"')
+        for token, following in zip(tokens, [*tokens[1:], ""], strict=False)
+        if token[0] == '"' or (token.isidentifier() and following != "(")
+    ]
+    return {n: find_column(n, available, "the corpus") for n in names if matching(n, available)}
+
+
+def evaluate(condition: str, frame: pl.DataFrame, available: Iterable[str]) -> pl.Series:
+    """Return the condition's truth for each row. `available` is what an error lists."""
+    series = [frame[column].alias(n) for n, column in columns(condition, frame.columns).items()]
+    series = [tidy(s).zip_with(s.is_not_null(), s) if s.dtype == pl.String else s for s in series]
+    table = pl.DataFrame([pl.int_range(frame.height, eager=True).alias(" row"), *series])
+    # Quoted values get the spelling that the texts get.
+    sql = _TOKEN.sub(lambda m: _tidy_value(m[0]) if m[0][0] == "'" else m[0], condition)
+    try:
+        found = table.sql(f'SELECT " row", ({sql}) AS " fired" FROM self')[" fired"]
+    except pl.exceptions.ColumnNotFoundError as error:
+        cause = re.split("[;\n]", str(error))[0]
+        raise InputError(
+            f"{cause}. The columns are {listing(available)}; text goes in single quotes."
+        ) from error
+    if found.dtype != pl.Boolean:
+        raise InputError(f"the condition must be true or false, and it gives {found.dtype}.")
+    return found
+
+
+def _tidy_value(quoted: str) -> str:
+    value = tidy(pl.Series([quoted[1:-1].replace("''", "'")])).item()
+    return "'" + value.replace("'", "''") + "'"

@@ -1,0 +1,212 @@
+"""Declarative rules and labeling functions together, with the classes that they vote on."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from freedive.errors import InputError, listing
+from freedive.labeling.rules.ballots import Answer, Ballots
+from freedive.labeling.rules.classes import Classes
+from freedive.labeling.rules.core import (
+    KeywordRule,
+    RegexRule,
+    Rule,
+    WhereRule,
+    fire,
+    needed_columns,
+)
+from freedive.storage import State
+from freedive.votes import Outcomes, Votes
+
+MAX_RULES = 20_000
+KINDS: dict[str, type[Rule]] = {"keywords": KeywordRule, "regex": RegexRule, "where": WhereRule}
+
+
+@dataclass(frozen=True)
+class MissingFunction:
+    """Stands for a labeling function in a loaded model, since a file holds no code."""
+
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class RuleSet:
+    """What a rules file holds.
+
+    Parameters
+    ----------
+    rules : sequence of declarative rules and labeling functions
+    classes : sequence of str, optional
+        By default the labels that the rules use, sorted. A number is a position in this list.
+    default : str, optional
+        The class of a document that no other class claims.
+    balance : dict, optional
+        How common each class is, roughly.
+    """
+
+    rules: Any
+    classes: Any = None
+    default: int | str | None = None
+    balance: Mapping[Any, float] | None = None
+    # Where the classes were found and not listed, the number 3 is the class named "3".
+    listed: bool = field(default=True, repr=False, kw_only=True)
+    files: tuple[Any, ...] = field(default=(), repr=False, kw_only=True)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rules", tuple(self.rules))
+        if len(self.rules) > MAX_RULES:
+            raise InputError(
+                f"There are {len(self.rules):,} rules, past the limit of {MAX_RULES:,}."
+            )
+        if twice := [name for name, count in Counter(self.names).items() if count > 1]:
+            raise InputError(f"Each rule needs its own name, and these repeat: {listing(twice)}.")
+        if not isinstance(self.default, str | int | None) or self.default in ("", -1):
+            raise InputError(f"default must be a class, not {self.default!r}.")
+        if self.balance is not None and not (
+            isinstance(self.balance, Mapping)
+            and all(isinstance(v, Real) and 0 < float(v) < math.inf for v in self.balance.values())
+        ):
+            raise InputError(
+                "balance must give each class a number above zero, as in { ham = 9, spam = 1 }, "
+                f"not {self.balance!r}."
+            )
+        if self.classes is not None:
+            object.__setattr__(self, "classes", Classes.declared(self.classes))
+            self.outcomes(())
+            self.default_class()
+            self.class_balance()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(rule.name for rule in self.rules)
+
+    @property
+    def origin(self) -> str:
+        """Where the rules came from, for messages."""
+        return str(self.files[0]) if self.files else "rules"
+
+    @property
+    def declarative(self) -> dict[int, Rule]:
+        """The declarative rules, by position."""
+        return {j: rule for j, rule in enumerate(self.rules) if isinstance(rule, Rule)}
+
+    @property
+    def functions(self) -> dict[int, Any]:
+        """The labeling functions, by position."""
+        return {j: rule for j, rule in enumerate(self.rules) if not isinstance(rule, Rule)}
+
+    def columns(self, text: str, available: Iterable[str]) -> list[str]:
+        """Return the columns that the rules may read. A function may read any."""
+        available = list(available)
+        needed = needed_columns(self.declarative.values(), text, available)
+        return available if self.functions else needed
+
+    def cast(
+        self, frame: pl.DataFrame, text: str, first_row: int = 0, available: Any = None
+    ) -> Ballots:
+        """Run every rule on a frame. `first_row` and `available` (columns) only serve errors."""
+        declarative, functions = self.declarative, self.functions
+        answers: list[Answer] = [(j, rule.label) for j, rule in declarative.items()]
+        rows, codes = fire(list(declarative.values()), frame, text, available)
+        if functions:
+            from freedive.labeling.apply.engine import call_functions
+
+            given = call_functions(list(functions.values()), frame, first_row=first_row)
+            more_rows, which = np.nonzero(given.codes >= 0)
+            shape = len(functions), max(len(given.labels), 1)
+            flat = np.ravel_multi_index((which, given.codes[more_rows, which]), shape)
+            distinct, more_codes = np.unique(flat, return_inverse=True)
+            rows, codes = np.r_[rows, more_rows], np.r_[codes, len(answers) + more_codes]
+            positions = list(functions)
+            for function, label in zip(*np.unravel_index(distinct, shape), strict=True):
+                answers.append((positions[function], given.labels[label]))
+        return Ballots.from_pairs(rows, codes, frame.height, answers)
+
+    def with_classes(self, answers: Iterable[Answer]) -> Self:
+        """Fix the classes, if they were not listed, as those that the rules and settings name."""
+        if self.classes is not None:
+            return self
+        said = [(f"rule {self.rules[j].name!r}", label) for j, label in self._with_own(answers)]
+        said += [("the default", self.default)] * (self.default is not None)
+        numbers = [(who, label) for who, label in said if not isinstance(label, str)]
+        names = [(who, label) for who, label in said if not str(label).isdecimal()]
+        if numbers and names:
+            raise InputError(
+                f"Class numbers and names are mixed: {numbers[0][0]} says {numbers[0][1]} and "
+                f"{names[0][0]} says {names[0][1]!r}. List the classes in order, as "
+                "`classes = [...]`, so that each number has one meaning."
+            )
+        return replace(self, classes=Classes.among(str(label) for _, label in said), listed=False)
+
+    def outcomes(self, answers: Iterable[Answer]) -> Outcomes:
+        """Return the columns of the votes: every declarative rule's, and these answers'."""
+        keys = sorted({self._outcome(answer) for answer in self._with_own(answers)})
+        source, label = np.array(keys, np.int64).reshape(-1, 2).T
+        negated = np.array([getattr(rule, "negated", False) for rule in self.rules], bool)[source]
+        sizes = len(self.rules), len(self.classes)
+        return Outcomes(source, label, negated, *sizes, self.names, tuple(self.classes))
+
+    def votes(self, ballots: Ballots, outcomes: Outcomes | None = None) -> Votes:
+        """Turn answers into votes, over the given outcomes or else their own."""
+        if outcomes is None:
+            outcomes = self.outcomes(ballots.answers)
+        keys = zip(outcomes.source.tolist(), outcomes.label.tolist(), strict=True)
+        column = {key: position for position, key in enumerate(keys)}
+        columns = np.array([column[self._outcome(answer)] for answer in ballots.answers], np.int32)
+        return Votes.from_pairs(
+            ballots.rows, columns[ballots.codes], len(ballots.lengths), outcomes
+        )
+
+    def default_class(self) -> int | None:
+        """Return the position of the default class."""
+        return None if self.default is None else self._class(self.default, "default")
+
+    def class_balance(self) -> np.ndarray | None:
+        """Return the balance in class order, as it was written."""
+        if self.balance is None:
+            return None
+        shares = {self._class(name, "balance"): share for name, share in self.balance.items()}
+        if missing := [name for c, name in enumerate(self.classes) if c not in shares]:
+            raise InputError(f"balance must name every class, and lacks {listing(missing)}.")
+        return np.array([shares[c] for c in range(len(self.classes))], float)
+
+    def to_state(self) -> State:
+        kinds = {kind: key for key, kind in KINDS.items()}
+        rules = [
+            {"kind": kinds[type(rule)], **asdict(rule)}
+            if isinstance(rule, Rule)
+            else {"kind": "function", "name": rule.name}
+            for rule in self.rules
+        ]
+        balance = None if self.balance is None else dict(self.balance)
+        settings = {"default": self.default, "balance": balance, "listed": self.listed}
+        return {"rules": rules, "classes": list(self.classes), **settings}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        kinds = {**KINDS, "function": MissingFunction}
+        rules = [kinds[rule.pop("kind")](**rule) for rule in state["rules"]]
+        settings = list(state["classes"]), state["default"], state["balance"]
+        return cls(rules, *settings, listed=state["listed"])
+
+    def _with_own(self, answers: Iterable[Answer]) -> list[Answer]:
+        own = [(j, rule.label) for j, rule in self.declarative.items()]
+        return own + sorted(set(answers) - set(own), key=lambda a: (a[0], str(a[1])))
+
+    def _outcome(self, answer: Answer) -> tuple[int, int]:
+        return answer[0], self._class(answer[1], f"Rule {self.rules[answer[0]].name!r}")
+
+    def _class(self, label: int | str, where: str) -> int:
+        if isinstance(label, str) or not self.listed:
+            return self.classes.position(str(label), where)
+        if not 0 <= label < len(self.classes):
+            raise InputError(
+                f"{where}: {label} is not a position among the classes {listing(self.classes)}."
+            )
+        return int(label)

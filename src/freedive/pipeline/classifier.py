@@ -1,0 +1,122 @@
+"""What `model.freedive` holds: all that is needed to label new documents."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from freedive import features, storage
+from freedive.errors import InputError, listing
+from freedive.labeling.rules import RuleSet, load_rules
+from freedive.labeling.rules.ruleset import MissingFunction
+from freedive.models import ConsensusModel, MultilabelModel
+from freedive.pipeline.cache import Cache
+from freedive.pipeline.chunks import Chunk
+from freedive.storage import State, StrPath
+from freedive.votes import Votes
+
+KIND = "Classifier"
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """The rules, and the model that weighs their votes and the text.
+
+    Attributes
+    ----------
+    rules : RuleSet
+    model : ConsensusModel or MultilabelModel
+    text, id : str
+        The columns that the fit used, which `predict` looks for first. `id` may be None.
+    encoder, encoder_fingerprint : str or None
+    """
+
+    rules: RuleSet
+    model: ConsensusModel | MultilabelModel
+    text: str
+    id: str | None = None
+    encoder: str | None = None
+    encoder_fingerprint: str | None = None
+
+    @property
+    def multilabel(self) -> bool:
+        return isinstance(self.model, MultilabelModel)
+
+    def predict_proba(
+        self, chunk: Chunk, votes: Votes, rows: np.ndarray, cache: Cache
+    ) -> np.ndarray:
+        """Return the probabilities of some of a chunk's documents."""
+        embeddings = self.encoder and cache.embeddings(chunk.texts, self.encoder)[rows]
+        return self.model.predict_proba(votes[rows], chunk.texts.gather(rows), embeddings)
+
+    def decide(self, proba: np.ndarray) -> np.ndarray:
+        """Return each row's class, or for a multi-label model a flag per class."""
+        if not self.multilabel:
+            return proba.argmax(axis=1)
+        flags = (proba > 0.5).astype(np.int8)
+        if (default := self.rules.default_class()) is not None:
+            flags[~flags.any(axis=1), default] = 1
+        return flags
+
+    def ready(self, rules: Any, encoder: str | None, origin: object) -> Self:
+        """Take from `rules` the functions that a file cannot hold. Check them and the encoder."""
+        if encoder is not None and self.encoder is None:
+            raise InputError(f"{origin} was made without an encoder, so it cannot use one.")
+        encoder = encoder or self.encoder
+        if encoder and features.encoder_fingerprint(encoder) != self.encoder_fingerprint:
+            raise InputError(
+                f"The encoder {encoder} is not the one that {origin} was made with. "
+                "Name that one with --encoder, or run label again."
+            )
+        if rules is not None:
+            given = load_rules(rules)
+            return replace(self, rules=self._with_functions(given, origin), encoder=encoder)
+        if missing := [rule.name for rule in self.rules.rules if isinstance(rule, MissingFunction)]:
+            raise InputError(
+                f"{origin} was made with the Python rules {listing(missing)}, and holds no code. "
+                "Give their file with --rules."
+            )
+        return replace(self, encoder=encoder)
+
+    def save(self, path: StrPath) -> None:
+        """Write the classifier as plain data."""
+        parts = {"rules": self.rules.to_state(), "model": self.model.to_state()}
+        storage.save(path, KIND, {**vars(self), **parts, "multilabel": self.multilabel})
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        """Read a classifier. Nothing in the file is run."""
+        return storage.load(path, KIND, cls._from_state)
+
+    @classmethod
+    def _from_state(cls, state: State) -> Self:
+        kind = MultilabelModel if state.pop("multilabel") else ConsensusModel
+        rules, model = RuleSet.from_state(state.pop("rules")), kind.from_state(state.pop("model"))
+        fitted = model.outcomes_
+        if fitted is None or (fitted.source_names, fitted.class_names) != (
+            rules.names,
+            rules.classes,
+        ):
+            raise ValueError("the rules are not the model's")
+        if not all(isinstance(value, str | None) for value in state.values()):
+            raise ValueError("a name is not text")
+        return cls(rules, model, **state)
+
+    def _with_functions(self, given: RuleSet, origin: object) -> RuleSet:
+        named = dict(zip(given.names, given.rules, strict=True))
+        needed = {rule.name for rule in self.rules.functions.values()}
+        odd = (needed - {rule.name for rule in given.functions.values()}) | (
+            set(named) - set(self.rules.names)
+        )
+        odd |= {r.name for r in self.rules.declarative.values() if named.get(r.name, r) != r}
+        if odd:
+            raise InputError(
+                f"{given.origin}: these rules differ from those of {origin}: "
+                f"{listing(sorted(odd))}. Give the same rules, or run label again."
+            )
+        if given.classes not in (None, self.rules.classes):
+            raise InputError(
+                f"{given.origin}: {origin} has the classes {listing(self.rules.classes)}."
+            )
+        merged = [named.get(rule.name, rule) for rule in self.rules.rules]
+        return replace(self.rules, rules=merged, files=given.files)

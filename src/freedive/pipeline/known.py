@@ -1,0 +1,175 @@
+"""Known labels, gold or truth: a column of the corpus, or a table joined on the id."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from freedive.corpus import find_column, read_table, to_polars, unescape
+from freedive.corpus.columns import fold, matching
+from freedive.errors import InputError, listing
+from freedive.labeling.rules import Classes
+from freedive.pipeline.chunks import Chunk, Layout
+from freedive.pipeline.identity import document_ids
+from freedive.utils.frames import is_from
+from freedive.utils.text import tidy
+
+LABEL_COLUMNS = "label", "class"
+PICKED = "picked"  # the review page writes here how a document came to be labelled
+SEPARATOR = "\x1f"  # between the parts of an id
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """Where the labels are. With neither a column nor a table, no label is known.
+
+    A table has the columns `key` (sorted and unique), `value` and `random`.
+    """
+
+    origin: str
+    column: str | None = None
+    table: pl.DataFrame | None = None
+    file: Path | None = None
+
+    def __bool__(self) -> bool:
+        return self.column is not None or self.table is not None
+
+    def look_up(self, chunk: Chunk) -> pl.DataFrame:
+        """Return each document's `value` (null if unknown), `random`, and `entry` in the table."""
+        if self.table is not None:
+            keys = _keys(chunk.ids)
+            entry = self.table["key"].search_sorted(keys).clip(0, self.table.height - 1)
+            found = self.table[entry].with_columns(entry=entry)
+            return found.select(pl.when(pl.col("key") == keys).then(pl.exclude("key")))
+        values = pl.Series([None] * chunk.frame.height, dtype=pl.String)
+        if self.column is not None:
+            values = _values(chunk.frame[self.column])
+        return values.to_frame("value").with_columns(random=True, entry=pl.lit(None, pl.UInt32))
+
+    def refuse_unmatched(self, matched: list[np.ndarray]) -> None:
+        """Raise an error unless the table's every entry was found in the corpus."""
+        if self.table is None:
+            return
+        missing = np.ones(self.table.height, bool)
+        missing[np.concatenate(matched)] = False
+        ids = self.table.filter(missing & pl.col("value").is_not_null())["key"]
+        if len(ids):
+            raise InputError(
+                f"{self.origin}: these ids match no document: "
+                f"{listing(ids.str.replace_all(SEPARATOR, ', '), 10)}. Check that it is for this "
+                "corpus, and that a spreadsheet did not change them, as from 0032 to 32."
+            )
+
+
+def find_known(given: Any, role: str, layout: Layout, encoding: str | None) -> Known:
+    """Understand the `gold` or `truth` argument: a column's name, a file's path or a frame."""
+    if given is None:
+        return Known(role)
+    if is_from(given, "pandas", "DataFrame") or isinstance(given, pl.DataFrame):
+        return Known(role, table=_table(to_polars(given), role, role, layout))
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"{role} must be a column's name, a file, or a frame of ids and labels.")
+    if isinstance(given, str) and matching(given, layout.columns):
+        column = find_column(given, layout.columns, "the corpus")
+        return Known(f"{role} column {column!r}", column=column)
+    if not Path(given).is_file():
+        raise InputError(
+            f"{role} {str(given)!r} is neither a file nor a column. "
+            f"The columns are {listing(layout.columns)}."
+        )
+    table = read_table(given, encoding=encoding)
+    table = pl.DataFrame(
+        unescape(column).alias(name)
+        for column, name in zip(table, unescape(pl.Series(table.columns)), strict=True)
+    )
+    return Known(str(given), table=_table(table, role, str(given), layout), file=Path(given))
+
+
+def code_values(
+    values: dict[str, int], classes: Classes, multilabel: bool, locate: Callable[[int], str]
+) -> dict[str, np.ndarray]:
+    """Map each distinct value, given with its first row, to its class or its row of flags."""
+    codes = {}
+    for value, row in values.items():
+        names = re.split(r"\s*[|;,]\s*", value) if multilabel else [value]
+        if classes.find(value) is not None:
+            names = [value]
+        elif fold(value) in ("-1", "-1.0"):
+            continue
+        elif multilabel and fold(value) == "none":
+            names = []
+        unknown = [name for name in names if classes.find(name) is None]
+        where = locate(row) if unknown else ""
+        positions = [classes.position(name, where) for name in names]
+        flags = np.isin(np.arange(len(classes)), positions).astype(np.int8)
+        codes[value] = flags if multilabel else np.array(positions[0])
+    return codes
+
+
+def apply_codes(
+    values: pl.Series, codes: dict[str, np.ndarray], shape: tuple[int, ...]
+) -> np.ndarray:
+    """Return the labels of a column of values, each of the given shape, with -1 for unknown."""
+    table = np.stack([*codes.values(), np.full(shape, -1, np.int8)])
+    if not codes:
+        return table.repeat(len(values), axis=0)
+    return table[values.replace_strict(list(codes), range(len(codes)), default=-1).to_numpy()]
+
+
+def _table(table: pl.DataFrame, role: str, origin: str, layout: Layout) -> pl.DataFrame | None:
+    names = list(layout.id_columns or ["id"])
+    if not layout.id_columns and not matching("id", table.columns):
+        if not matching(layout.text, table.columns):
+            raise InputError(
+                f"{origin} has no column 'id' to join on; its columns are "
+                f"{listing(table.columns)}. If one holds the corpus's ids, name it with --id."
+            )
+        joined = [find_column(layout.text, table.columns, origin)]
+        ids = document_ids(table, joined[0], ())
+    else:
+        if (
+            len(names) == 1
+            and matching("id", table.columns)
+            and not matching(names[0], table.columns)
+        ):
+            names = ["id"]
+        joined = [find_column(name, table.columns, origin) for name in names]
+        ids = document_ids(table, layout.text, joined)
+    picked = matching(PICKED, table.columns)
+    others = [column for column in table.columns if column not in (*joined, *picked)]
+    named = [column for name in (role, *LABEL_COLUMNS) for column in matching(name, others)]
+    if not named and len(others) != 1:
+        raise InputError(
+            f"{origin}: name the column of labels 'label'. "
+            f"Its columns are {listing(table.columns)}."
+        )
+    random: Any = True
+    if picked:
+        random = _values(table[picked[0]]).str.to_lowercase().eq_missing("random")
+    entries = pl.DataFrame({"key": _keys(ids), "value": _values(table[(named or others)[0]])})
+    entries = entries.with_columns(random=random).drop_nulls("value")
+    grouped = entries.group_by("key").agg(
+        pl.col("value").first(),
+        pl.col("random").any(),
+        labels=pl.col("value").str.to_lowercase().n_unique(),
+    )
+    if len(twice := grouped.filter(pl.col("labels") > 1)["key"].sort()):
+        raise InputError(f"{origin} gives two different labels to {listing(twice, 10)}.")
+    return grouped.drop("labels").sort("key") if grouped.height else None
+
+
+def _keys(ids: pl.DataFrame) -> pl.Series:
+    return ids.select(pl.concat_str([tidy(c) for c in ids], separator=SEPARATOR)).to_series()
+
+
+def _values(column: pl.Series) -> pl.Series:
+    if column.dtype.is_float():
+        column = column.fill_nan(None)
+    if column.dtype == pl.List:
+        column = column.cast(pl.List(pl.String)).list.join("|").replace("", "none")
+    return column.cast(pl.String).str.strip_chars().replace("", None)

@@ -1,0 +1,83 @@
+"""The first pass: count what the rules and the known labels say, and check it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from freedive.errors import InputError, listing
+from freedive.labeling.rules import RuleSet
+from freedive.labeling.rules.ballots import Answer
+from freedive.pipeline.chunks import MAX_READ, Chunk, Chunks
+from freedive.pipeline.known import Known
+from freedive.votes import Outcomes
+
+
+@dataclass
+class Seen:
+    """The known labels in some documents: how many, each value's first row, the entries used."""
+
+    count: int = 0
+    values: dict[str, int] = field(default_factory=dict)
+    entries: list[np.ndarray] = field(default_factory=list)
+
+    def add(self, later: "Seen") -> None:
+        self.count += later.count
+        self.values |= {v: row for v, row in later.values.items() if v not in self.values}
+        self.entries += later.entries
+
+
+@dataclass
+class Survey:
+    """Counts that add up across chunks."""
+
+    documents: int = 0
+    size: int = 0  # about the bytes of text that the model would read
+    answers: Counter[Answer] = field(default_factory=Counter)
+    gold: Seen = field(default_factory=Seen)
+    truth: Seen = field(default_factory=Seen)
+
+
+def take_survey(chunks: Chunks, gold: Known, truth: Known) -> Survey:
+    """Run the rules over the corpus."""
+    total = Survey()
+    for part in chunks.each(partial(_survey, gold, truth), "Running the rules"):
+        total.documents += part.documents
+        total.size += part.size
+        total.answers += part.answers
+        total.gold.add(part.gold)
+        total.truth.add(part.truth)
+    gold.refuse_unmatched(total.gold.entries)
+    truth.refuse_unmatched(total.truth.entries)
+    return total
+
+
+def check_rules(rules: RuleSet, outcomes: Outcomes, multilabel: bool) -> None:
+    """Refuse rules that cannot tell classes apart."""
+    if multilabel:
+        if odd := [name for name in rules.classes if "|" in name]:
+            raise InputError(f"'|' separates a document's labels, so rename {listing(odd)}.")
+        return
+    claimed = set(outcomes.classes.indices.tolist()) | ({rules.default_class()} - {None})
+    if len(claimed) < 2:
+        raise InputError(
+            f"{rules.origin}: the rules name the single class "
+            f"{rules.classes[min(claimed, default=0)]!r}. Add a rule for another class, or name "
+            'the class of all other documents at the top, as in default = "other".'
+        )
+
+
+def _survey(gold: Known, truth: Known, chunk: Chunk) -> Survey:
+    size = chunk.frame[chunk.layout.text].str.len_bytes().clip(0, MAX_READ).cast(pl.Int64).sum()
+    known = _seen(gold, chunk), _seen(truth, chunk)
+    return Survey(chunk.frame.height, int(size), chunk.ballots.counts(), *known)
+
+
+def _seen(known: Known, chunk: Chunk) -> Seen:
+    if not known:
+        return Seen()
+    found = known.look_up(chunk).with_columns(row=chunk.rows).drop_nulls("value")
+    first = found.unique("value", keep="first", maintain_order=True).select("value", "row")
+    return Seen(found.height, dict(first.rows()), [found["entry"].drop_nulls().to_numpy()])
