@@ -1,0 +1,5 @@
+"""Compute a plain dictionary about a run, then render it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

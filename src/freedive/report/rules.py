@@ -1,0 +1,63 @@
+"""Figures about each rule, and about pairs of rules."""
+
+from collections import defaultdict
+
+import numpy as np
+import scipy.sparse as sp
+
+from freedive.report.scored import Fit
+from freedive.report.scores import Figures, interval, plain, ratio
+from freedive.report.tally import Marks, Tally
+from freedive.report.voting import exclude
+from freedive.votes import co_votes
+
+MAX_CONFLICTS = 200  # pairs of rules
+
+
+def rule_figures(tally: Tally, marks: Marks, fit: Fit) -> list[Figures]:
+    """Describe each rule. Coverage, overlap and conflict are shares of all the documents."""
+    votes, names, outcomes = tally.votes, fit.rules.names, fit.sample.votes.outcomes
+    said = defaultdict(list)
+    for source, label, negated in zip(
+        outcomes.source, outcomes.label, outcomes.negated, strict=True
+    ):
+        said[source].append("not " * int(negated) + fit.rules.classes[label])
+    precision, copies = fit.model.precision_, fit.model.copies_
+    originals: dict[int, int] = {}
+    rules = []
+    for j, name in enumerate(names):
+        fired, (right, judged) = int(votes.votes[j]), marks.rules[:, j]
+        original = originals.setdefault(copies[j], j) if fired else j
+        rules.append(
+            {
+                "name": name,
+                "labels": said[j],
+                "documents": fired,
+                "coverage": ratio(fired, votes.rows),
+                "overlap": ratio(votes.overlaps[j], votes.rows),
+                "conflict": ratio(votes.conflicts[j], votes.rows),
+                "overruled": ratio(fired - tally.upheld[j], fired),
+                "estimated_precision": plain(precision[j]) if fired else None,
+                "precision": ratio(right, judged),
+                "precision_interval": interval(right, judged),
+                "precision_documents": int(judged),
+                "dead": not fired,
+                "copy_of": None if original == j else names[original],
+                "contradicted": False,
+            }
+        )
+    return rules
+
+
+def conflict_figures(fit: Fit) -> list[Figures]:
+    """List the pairs of rules that conflict on the most documents, as the sample tells."""
+    sample, names = fit.sample, fit.rules.names
+    rows, outcomes = sample.conflicted, sample.votes.outcomes
+    pairs = sp.triu(co_votes(sample.votes[rows], fit.weights[rows]), 1, "coo")
+    kept = exclude(outcomes, pairs.row, pairs.col, sample.multilabel)
+    cells = outcomes.source[pairs.row[kept]], outcomes.source[pairs.col[kept]]
+    pairs = sp.csr_array((pairs.data[kept], cells), (len(names),) * 2).tocoo()
+    return [
+        {"rules": [names[pairs.row[i]], names[pairs.col[i]]], "documents": round(pairs.data[i])}
+        for i in np.argsort(-pairs.data, kind="stable")[:MAX_CONFLICTS]
+    ]

@@ -1,0 +1,137 @@
+"""What a report is computed from."""
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from freedive.features import TextVectors
+from freedive.labeling.rules import RuleSet
+from freedive.report.voting import opposed
+from freedive.votes import Votes
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """Some documents, and all that is known about them.
+
+    Attributes
+    ----------
+    ids : frame
+        The id columns, as `labels.csv` has them.
+    texts : column of str
+    columns : frame
+        The corpus's other columns, if there are true labels to score by column value.
+    votes : Votes
+    proba : array of shape (rows, classes)
+        The model's probabilities. A gold row's are cross-validated: they ignore its gold label.
+    guessed : int array
+        The labels that follow from `proba`.
+    gold, truth : int arrays
+        -1 is unknown.
+    gold_random : bool array of shape (rows,)
+        The gold rows that were drawn at random.
+    default : int or None
+        The class of a document that no rule claims, which majority vote is allowed too.
+
+    Labels have shape (rows,), or (rows, classes) of zeros and ones when they are multi-label.
+    """
+
+    ids: pl.DataFrame
+    texts: pl.Series
+    columns: pl.DataFrame
+    votes: Votes
+    proba: np.ndarray
+    guessed: np.ndarray
+    gold: np.ndarray
+    gold_random: np.ndarray
+    truth: np.ndarray
+    default: int | None = None
+
+    def take(self, rows: np.ndarray) -> Self:
+        """Select rows by their positions or by a mask."""
+        if rows.dtype == bool:
+            if rows.all():
+                return self
+            rows = np.flatnonzero(rows)
+        parts = {field.name: getattr(self, field.name) for field in fields(self)[:-1]}
+        if not self.columns.width:
+            del parts["columns"]
+        return replace(self, **{name: part[rows] for name, part in parts.items()})
+
+    @property
+    def is_gold(self) -> np.ndarray:
+        return is_known(self.gold)
+
+    @property
+    def multilabel(self) -> bool:
+        return self.guessed.ndim == 2
+
+    @cached_property
+    def predicted(self) -> np.ndarray:
+        """The labels, in which a gold row keeps its gold label."""
+        return np.where(self.gold >= 0, self.gold, self.guessed)
+
+    @cached_property
+    def confidence(self) -> np.ndarray:
+        """The probability of the guess; of its least certain class, if it is multi-label."""
+        if self.multilabel:
+            return np.where(self.guessed, self.proba, 1 - self.proba).min(axis=1)
+        return self.proba[np.arange(len(self.proba)), self.guessed]
+
+    @cached_property
+    def opposed(self) -> np.ndarray:
+        """Whether each vote conflicts with another on its row."""
+        return opposed(self.votes, self.multilabel)
+
+    @cached_property
+    def conflicted(self) -> np.ndarray:
+        """Whether each row has votes that conflict."""
+        return np.bincount(self.votes.rows[self.opposed], minlength=len(self.votes)) > 0
+
+    def agrees(self, labels: np.ndarray) -> np.ndarray:
+        """Say whether each vote is right, if these are the rows' labels."""
+        outcomes, votes = self.votes.outcomes, self.votes
+        about = outcomes.label[votes.indices]
+        has = labels[votes.rows, about] > 0 if self.multilabel else labels[votes.rows] == about
+        return has != outcomes.negated[votes.indices]
+
+    def per_rule(self, values: np.ndarray | None) -> np.ndarray:
+        """Add up a value of each vote, or else count the votes, for each rule."""
+        outcomes = self.votes.outcomes
+        return outcomes.per_source(np.bincount(self.votes.indices, values, len(outcomes)))
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A fitted model, and the sample that it was fitted on: the whole corpus, unless that is big.
+
+    Attributes
+    ----------
+    rules : RuleSet
+    model : ConsensusModel or MultilabelModel
+    sample : Scored
+    weights : array of shape (rows,)
+        How many of the corpus's documents each row of the sample stands for.
+    vectors, features
+        What the model read of the sample: its `texts=` and `features=`.
+    """
+
+    rules: RuleSet
+    model: Any
+    sample: Scored
+    weights: np.ndarray
+    vectors: TextVectors
+    features: np.ndarray | None
+
+
+def is_known(labels: np.ndarray) -> np.ndarray:
+    """Say whether each row has a label."""
+    return (labels if labels.ndim == 1 else labels[:, 0]) >= 0
+
+
+def same(labels: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Say whether each row has the same label, or the same set of labels, in both."""
+    return labels == others if labels.ndim == 1 else (labels == others).all(axis=1)

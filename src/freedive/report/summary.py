@@ -1,0 +1,40 @@
+"""The figures of `report.json`."""
+
+from freedive.report.rules import conflict_figures, rule_figures
+from freedive.report.scored import Fit
+from freedive.report.scores import Figures, ratio, scores
+from freedive.report.tally import BINS, Tally
+
+
+def summarize(tally: Tally, fit: Fit) -> Figures:
+    """Return a run's figures as plain JSON data, which holds no document's text.
+
+    Shares are from 0 to 1, and a figure that is not known is None. `scores` are against the truth
+    if there is any, and else against the gold labels that were drawn at random.
+    """
+    votes, classes = tally.votes, fit.rules.classes
+    truth, gold = scores(tally.truth, classes, "truth"), scores(tally.random_gold, classes, "gold")
+    return {
+        "documents": votes.rows,
+        "fitted_documents": len(fit.weights),
+        "multilabel": fit.sample.multilabel,
+        "default": None if fit.sample.default is None else classes[fit.sample.default],
+        "covered": votes.covered,
+        "coverage": ratio(votes.covered, votes.rows),
+        "overlapped": votes.overlapped,
+        "conflicted": votes.conflicted,
+        "unlabelled": tally.unlabelled,
+        "gold": tally.gold,
+        "random_gold": gold["documents"] if gold else 0,
+        "classes": [
+            {"name": name, "documents": int(count), "share": ratio(count, votes.rows)}
+            for name, count in zip(classes, tally.labels, strict=True)
+        ],
+        "confidence": [
+            {"from": b / BINS, "covered": int(covered), "uncovered": int(uncovered)}
+            for b, (covered, uncovered) in enumerate(tally.confidence)
+        ],
+        "rules": rule_figures(tally, tally.truth if truth else tally.random_gold, fit),
+        "conflicts": conflict_figures(fit),
+        "scores": truth or gold,
+    }

@@ -1,0 +1,93 @@
+"""The short summary that ends `freedive label`."""
+
+from rich.cells import cell_len
+
+from freedive.report.scores import Figures, ratio
+from freedive.report.wording import basis, count, harmless, majority_note, percent
+
+MAX_CLASSES, MAX_RULES, MAX_DEAD = 12, 25, 8
+
+
+def as_text(report: Figures) -> str:
+    """Return a screenful about the documents, the classes, the rules and any scores."""
+    parts = _documents(report), _classes(report), _rules(report), _scores(report)
+    return "\n\n".join("\n".join(lines) for lines in parts if lines)
+
+
+def _documents(report: Figures) -> list[str]:
+    documents, conflicted = report["documents"], report["conflicted"]
+    line = (
+        f"{count(documents, 'document')}. Coverage {percent(report['coverage'])}: the rules fire on "
+        f"{report['covered']:,}, and conflict on {conflicted:,} "
+        f"({percent(ratio(conflicted, documents))})."
+    )
+    gold = f"{count(report['gold'], 'gold label')}, {report['random_gold']:,} drawn at random."
+    return [line, gold] if report["gold"] else [line]
+
+
+def _classes(report: Figures) -> list[str]:
+    classes = report["classes"]
+    if len(classes) > MAX_CLASSES:
+        classes = sorted(classes, key=lambda found: -found["documents"])
+    rows = [[harmless(c["name"]), f"{c['documents']:,}", percent(c["share"])] for c in classes]
+    none = report["unlabelled"]
+    last = [["(no class)", f"{none:,}", percent(ratio(none, report["documents"]))]] if none else []
+    lines = _table([["Class", "Documents", "Share"], *rows[:MAX_CLASSES], *last])
+    if rest := len(classes[MAX_CLASSES:]):
+        lines.append(f"and {count(rest, 'smaller class', 'smaller classes')}: see the report")
+    return lines
+
+
+def _rules(report: Figures) -> list[str]:
+    rules, measured = report["rules"], report["scores"] is not None
+    if len(rules) > MAX_RULES:
+        rules = sorted(rules, key=lambda rule: -rule["documents"])
+    rows = [["Rule", "Votes for", "Coverage", "Conflicts", *["Precision"] * measured, ""]]
+    for rule in rules[:MAX_RULES]:
+        figures = [percent(rule["coverage"]), percent(rule["conflict"])]
+        if measured:
+            judged = rule["precision_documents"]
+            figures.append(f"{percent(rule['precision'])} of {judged:,}" if judged else "-")
+        labels = harmless(", ".join(rule["labels"]), 24)
+        rows.append([harmless(rule["name"]), labels, *figures, _note(rule)])
+    lines = _table(rows, left=(0, 1, len(rows[0]) - 1))
+    if rest := rules[MAX_RULES:]:
+        lines.append(f"and {count(len(rest), 'narrower rule')}: see the report")
+    if dead := [harmless(rule["name"]) for rule in rest if rule["dead"]]:
+        more = f" and {len(dead) - MAX_DEAD:,} more" * (len(dead) > MAX_DEAD)
+        lines.append(f"Dead, never fired: {', '.join(dead[:MAX_DEAD])}{more}")
+    return lines
+
+
+def _note(rule: Figures) -> str:
+    if rule["dead"]:
+        return "dead: never fires"
+    if rule["copy_of"] is not None:
+        return f"near-copy of {harmless(rule['copy_of'])}"
+    return "the text contradicts it" if rule["contradicted"] else ""
+
+
+def _scores(report: Figures) -> list[str]:
+    if (scores := report["scores"]) is None:
+        return []
+    name, covered = "Exact match" if report["multilabel"] else "Accuracy", scores["covered"]
+    pairs = [
+        (name, scores["accuracy"], scores["majority_accuracy"]),
+        ("Macro F1", scores["macro_f1"], scores["majority_macro_f1"]),
+    ]
+    if 0 < covered["documents"] < scores["documents"]:
+        where = f"{name} on the {covered['documents']:,} with a vote"
+        pairs.append((where, covered["accuracy"], covered["majority_accuracy"]))
+    rows = [[title, percent(ours), percent(theirs)] for title, ours, theirs in pairs]
+    table = _table([["", "freedive", "Majority vote"], *rows])
+    return [f"Scores on {basis(report)}.", *table, majority_note(report)]
+
+
+def _table(rows: list[list[str]], left: tuple[int, ...] = (0,)) -> list[str]:
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def pad(column: int, cell: str) -> str:
+        space = " " * (widths[column] - cell_len(cell))
+        return cell + space if column in left else space + cell
+
+    return ["  ".join(pad(*cell) for cell in enumerate(row)).rstrip() for row in rows]

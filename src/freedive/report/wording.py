@@ -1,0 +1,64 @@
+"""How figures and names are written for people."""
+
+import unicodedata
+
+from freedive.report.scores import Figures
+
+
+def percent(share: float | None) -> str:
+    """Write a share, so that a little never reads as none, nor most as all.
+
+    >>> percent(0.835), percent(0.0001), percent(0.9999), percent(None)
+    ('83.5%', '<0.1%', '>99.9%', '-')
+    """
+    if share is None:
+        return "-"
+    return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    """Write a number of things.
+
+    >>> count(1, "rule"), count(1200, "class", "classes")
+    ('1 rule', '1,200 classes')
+    """
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def harmless(text: str, most: int = 40) -> str:
+    r"""Shorten a text, and spell out the characters that would act on a terminal.
+
+    >>> print(harmless("red\x1b[31m\n"))
+    red\x1b[31m\n
+    """
+    shown = "".join(ascii(c)[1:-1] if _acts(c) else c for c in text[: most + 1])
+    return shown if len(shown) <= most else shown[: most - 3] + "..."
+
+
+def basis(report: Figures) -> str:
+    """Say which documents the scores are on."""
+    scores = report["scores"]
+    if scores["against"] == "gold":
+        return (
+            f"{count(scores['documents'], 'gold label')} drawn at random, cross-validated: each "
+            "is scored as if the fit had not seen it"
+        )
+    said = f"{count(scores['documents'], 'document')} with a true label"
+    if scores["cross_validated"]:
+        said += f" (cross-validated on the {scores['cross_validated']:,} that are gold too)"
+    return said
+
+
+def majority_note(report: Figures) -> str:
+    """Say how majority vote is scored where the votes decide nothing."""
+    if report["default"] is not None:
+        return "Majority vote earns its share of a tie, and says the default where no rule fires."
+    if report["multilabel"]:
+        return "Majority vote earns its share of a tie, and says no class where no rule fires."
+    return "Majority vote earns its share of a tie, or of a document on which no rule fires."
+
+
+def _acts(character: str) -> bool:
+    # Joiners are formatting characters too, but words in Persian and Hindi need them.
+    kind = unicodedata.category(character)
+    return kind in ("Cc", "Cf", "Cs", "Zl", "Zp") and character not in "\u200c\u200d"
