@@ -1,10 +1,16 @@
 from . import structures as structures
 from .columns import find_column as find_column
 from .core import Corpus as Corpus
-from .core import open_corpus as open_corpus
 from .decoding import read_text as read_text
+from .drivers import FlatFileCorpusDriver as FlatFileCorpusDriver
+from .drivers import IndexDriver as IndexDriver
+from .drivers import NamePatternCorpusDriver as NamePatternCorpusDriver
+from .drivers import RecursiveDirectoryCorpusDriver as RecursiveDirectoryCorpusDriver
 from .escaping import unescape as unescape
 from .escaping import write_csv as write_csv
+from .opening import open_corpus as open_corpus
+from .s3 import S3DatabaseDriver as S3DatabaseDriver
+from .s3 import S3Driver as S3Driver
 from .scripts import execute_file as execute_file
 from .scripts import load_driver as load_driver
 from .structures import CorpusDriver as CorpusDriver

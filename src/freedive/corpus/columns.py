@@ -1,9 +1,15 @@
 """Find columns by name, as people type them."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 
+import polars as pl
+
 from freedive.errors import InputError, listing
+
+TEXT_NAMES = {"text", "body", "comment", "content", "document", "message", "review", "sentence"}
+INVISIBLE = "\ufeff\u200b"
 
 
 def fold(name: str) -> str:
@@ -30,5 +36,62 @@ def find_column(name: str, columns: Iterable[str], where: object) -> str:
     if len(found) > 1:
         raise InputError(f"In {where}, {name!r} could be any of the columns {listing(found)}.")
     if not found:
-        raise InputError(f"{where} has no column {name!r}. Its columns are {listing(columns)}.")
+        raise InputError(
+            f"There is no column {name!r} in {where}. "
+            f"The columns are {listing(map(_short, columns))}."
+        )
     return found[0]
+
+
+def unique_names(names: Iterable[object]) -> list[str]:
+    """Tidy a header. A repeated name is numbered everywhere, so that none is taken by accident.
+
+    >>> unique_names([" id", "note", "", "note"])
+    ['id', 'note_2', 'column_3', 'note_4']
+    """
+    tidy = [" ".join(str(name).strip(INVISIBLE).split()) for name in names]
+    counts = Counter(tidy)
+    for position, name in enumerate(tidy):
+        if not name or counts[name] > 1:
+            tidy[position] = f"{name or 'column'}_{position + 1}"
+            while tidy[position] in counts:
+                tidy[position] += "_"
+    return tidy
+
+
+def text_column(sample: pl.DataFrame, ids: Iterable[str], where: object) -> str:
+    """Return the column that evidently holds the texts, or raise an error that lists them all.
+
+    >>> text_column(pl.DataFrame({"v1": ["ham"], "v2": ["See you at noon"]}), (), "sms.csv")
+    'v2'
+    """
+    if matching("text", sample.columns):
+        return find_column("text", sample.columns, where)
+    strings = sample.select(pl.col(pl.String)).drop(*ids, "id", strict=False)
+    prose = [column.name for column in strings if _is_prose(column)]
+    named = [name for name in strings.columns if fold(name) in TEXT_NAMES]
+    if len(named) == 1 and (named[0] in prose or not prose):
+        return named[0]
+    rest = prose or strings.columns
+    if len(rest) == 1 and not _is_data(sample, rest[0]):
+        return rest[0]
+    raise InputError(
+        f"It is not evident which column of {where} holds the text. Name it with --text: the "
+        f"columns are {listing(map(_short, sample.columns))}. If the file has no header, name its "
+        "columns with --columns."
+    )
+
+
+def _is_prose(column: pl.Series) -> bool:
+    gaps = column.str.slice(0, 200).str.count_matches(r"\p{L}\S*\s+\p{L}")
+    return gaps.sum() >= 1.5 * max(gaps.count(), 1)
+
+
+def _is_data(sample: pl.DataFrame, text: str) -> bool:
+    """Tell whether the header could be a first document, which must not go missing."""
+    recurs = any((column == column.name).any() for column in sample.select(pl.col(pl.String)))
+    return recurs or len(text.split()) > 2 or any(name.isdigit() for name in sample.columns)
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= 60 else name[:57] + "..."

@@ -1,22 +1,140 @@
-"""Turn bytes into text."""
+"""Turn bytes into text, whole or as a stream. Every kind of line end becomes a line feed."""
 
-from pathlib import Path
+import codecs
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TextIO
 
 from charset_normalizer import from_bytes
 
+from freedive.corpus.limits import BATCH_BYTES, MAX_DOCUMENT_BYTES, too_large
 from freedive.errors import InputError
 from freedive.storage import StrPath
 
+# Lower is likelier. Almost any bytes are also valid UTF-16, and a short file gives the detector
+# too little to go on, so it only rules readings out, and this order chooses among the rest.
+ENCODINGS = {"utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1, "utf_16_le": 2, "utf_16_be": 2}
+PROBE_BYTES = 32
+RULED_OUT = 3.0  # the detector's "chaos": 4 for UTF-16 read byte by byte, less for any real text
+GARBLED = 0.7  # more than Western text has, and less than Cyrillic or Greek read as Western
+
+BINARY_STARTS = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"\xfd7zXZ")
+BINARY_STARTS += (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"{\\rtf")
+BOM = "\ufeff"
+
 
 def read_text(path: StrPath, encoding: str | None = None) -> str:
-    """Read a text file."""
+    """Read a text file of up to 64 MB, without its byte-order mark.
+
+    Parameters
+    ----------
+    path : path
+    encoding : str, optional
+        Needed only for a file that is not UTF-8, UTF-16 or Windows-1252.
+    """
     try:
-        data = Path(path).read_bytes()
+        with open(path, "rb") as file:  # noqa: PTH123 (making a Path costs as much as the read)
+            size = os.fstat(file.fileno()).st_size
+            if size > MAX_DOCUMENT_BYTES:
+                raise too_large(path)
+            data = file.read(size or MAX_DOCUMENT_BYTES + 1)  # a pipe has no size
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    match = from_bytes(
-        data, cp_isolation=[encoding] if encoding else ["utf_8", "cp1252", "utf_16"], chunk_size=1
-    ).best()
-    if match is None:
-        raise InputError(f"{path} is not text.")
-    return str(match).replace("\r\n", "\n")
+        raise unreadable(path, error) from error
+    return decode(data, path, encoding)
+
+
+def decode(data: bytes, where: object, encoding: str | None = None) -> str:
+    """Return the text of one document's bytes. `where` names it in messages."""
+    if len(data) > MAX_DOCUMENT_BYTES:
+        raise too_large(where)
+    try:
+        text = data.decode(_encoding(data, where, encoding)).removeprefix(BOM)
+    except UnicodeError as error:
+        raise _undecodable(where, encoding) from error
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def file_encoding(path: StrPath, encoding: str | None = None) -> str:
+    """Return the encoding of a file of any size, from its first part that is more than ASCII."""
+    with open(path, "rb") as file:  # noqa: PTH123
+        sample = file.read(BATCH_BYTES)
+        if encoding is None and sample.isascii():
+            later = iter(lambda: file.read(BATCH_BYTES), b"")
+            sample = next((block for block in later if not block.isascii()), sample)
+    end = len(sample)
+    if end == BATCH_BYTES:  # the cut may have split a character or a surrogate pair
+        while end > 4 and (sample[end - 1] > 0x7F or 0xD8 <= sample[end - 2] <= 0xDB):
+            end -= 4
+    return _encoding(sample[:end], path, encoding)
+
+
+@contextmanager
+def open_text(path: StrPath, encoding: str) -> Iterator[TextIO]:
+    """Open a file of known encoding, past its byte-order mark."""
+    try:
+        with open(path, encoding=encoding) as file:  # noqa: PTH123
+            if file.read(1) != BOM:
+                file.seek(0)
+            yield file
+    except UnicodeError as error:
+        raise _undecodable(path, encoding) from error
+
+
+def line_blocks(file: TextIO, where: object) -> Iterator[str]:
+    """Yield the rest of a file in blocks of whole lines, each of which ends in a line feed."""
+    while block := file.read(BATCH_BYTES):
+        rest = file.readline(MAX_DOCUMENT_BYTES)
+        if len(rest) == MAX_DOCUMENT_BYTES:
+            raise too_large(f"A line of {where}")
+        yield block + rest + ("" if (rest or block).endswith("\n") else "\n")
+
+
+def unreadable(path: object, error: OSError) -> InputError:
+    """Return the message for a file that the system would not give."""
+    if isinstance(error, FileNotFoundError):
+        return InputError(f"{path} does not exist.")
+    return InputError(f"Cannot read {path}: {error.strerror or error}.")
+
+
+def _encoding(data: bytes, where: object, stated: str | None) -> str:
+    if data.startswith(BINARY_STARTS):
+        raise InputError(
+            f"{where} is a binary file, such as a PDF, an image or an archive, not text. "
+            "Unpack it, convert it to text, or leave it out."
+        )
+    if stated is not None:
+        return _known(stated)
+    readings = from_bytes(
+        data,
+        steps=min(1 + len(data) // 8192, 32),
+        chunk_size=PROBE_BYTES,
+        threshold=RULED_OUT,
+        cp_isolation=list(ENCODINGS),
+        preemptive_behaviour=False,
+    )
+    best = min(readings, key=lambda r: (not r.bom, ENCODINGS[r.encoding]), default=None)
+    if best is None or "\0" in str(best):
+        raise _undecodable(where, None)
+    if ENCODINGS[best.encoding] and best.chaos > GARBLED and len(data) > PROBE_BYTES:
+        raise _undecodable(where, None)
+    return best.encoding
+
+
+def _known(encoding: str) -> str:
+    try:
+        "a".encode(encoding)
+    except LookupError:
+        raise InputError(
+            f"--encoding {encoding!r} is not a known encoding. Examples: utf-8, cp1251, shift_jis."
+        ) from None
+    return codecs.lookup(encoding).name
+
+
+def _undecodable(where: object, encoding: str | None) -> InputError:
+    cause = (
+        f"is not all {encoding} text"
+        if encoding
+        else "is binary, or text in another encoding than UTF-8, UTF-16 and Windows-1252"
+    )
+    return InputError(f"{where} {cause}. Name its encoding with --encoding, or save it as UTF-8.")

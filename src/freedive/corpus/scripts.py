@@ -7,6 +7,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
@@ -17,6 +18,7 @@ from freedive.errors import InputError
 from freedive.storage import StrPath
 
 OLD_NAME = "quantgov"
+_script_folder: ContextVar[Path | None] = ContextVar("script_folder", default=None)
 
 
 def load_driver(path: StrPath) -> CorpusDriver:
@@ -27,15 +29,23 @@ def load_driver(path: StrPath) -> CorpusDriver:
     path : path
         The corpus's folder, its `driver.py` or its `timestamp` file.
     """
-    script = Path(path)
-    if script.is_dir():
-        script /= "driver.py"
-    elif script.name == "timestamp":
-        script = script.with_name("driver.py")
+    script = driver_script(Path(path))
     driver = getattr(execute_file(script), "driver", None)
-    if not (hasattr(driver, "stream") and hasattr(driver, "index_labels")):
+    if not is_driver(driver):
         raise InputError(f"{script} must set the variable `driver` to a corpus driver.")
     return driver  # type: ignore[return-value]
+
+
+def driver_script(path: Path) -> Path:
+    """Return where the driver of a corpus would be, from its folder or its `timestamp` file."""
+    if path.is_dir():
+        return path / "driver.py"
+    return path.with_name("driver.py") if path.name == "timestamp" else path
+
+
+def is_driver(thing: object) -> bool:
+    """Tell whether something can serve as a driver, whatever its class."""
+    return hasattr(type(thing), "stream") and hasattr(thing, "index_labels")
 
 
 def execute_file(path: StrPath) -> ModuleType:
@@ -48,16 +58,23 @@ def execute_file(path: StrPath) -> ModuleType:
     script = Path(path).absolute()
     module = ModuleType(f"_freedive_{script.stem}")
     module.__file__ = str(script)
-    with blaming(script), _imports(module, script.parent), redirect_stdout(sys.stderr):
+    with users_code(script), _imports(module, script.parent):
         exec(compile(source, script, "exec", dont_inherit=True), vars(module))
     return module
 
 
+def anchored(path: StrPath) -> Path:
+    """Make a path absolute. In a running script, one that exists beside the script is meant."""
+    folder = _script_folder.get()
+    return folder / path if folder and (folder / path).exists() else Path(path).absolute()
+
+
 @contextmanager
-def blaming(script: Path) -> Iterator[None]:
-    """Turn an error in a user's code into an `InputError` that names the line in their file."""
+def users_code(script: Path) -> Iterator[None]:
+    """Keep a script's prints out of the results, and give its errors their line in the file."""
     try:
-        yield
+        with redirect_stdout(sys.stderr):
+            yield
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(script)]
@@ -97,9 +114,11 @@ def _imports(module: ModuleType, folder: Path) -> Iterator[None]:
     sys.path.insert(0, str(folder))
     sys.dont_write_bytecode = True  # cached bytecode misses an edit made within the same second
     importlib.invalidate_caches()
+    token = _script_folder.set(folder)
     try:
         yield
     finally:
+        _script_folder.reset(token)
         added = set(sys.modules) - before
         ours = {OLD_NAME, _top(module.__name__)} | {n for n in added if _lies_in(folder, n)}
         for name in added:

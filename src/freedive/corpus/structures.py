@@ -15,6 +15,8 @@ class Document(NamedTuple):
 
 def as_tuple(values: Any) -> Index:
     """Return several values as a tuple. A string is one value."""
+    if isinstance(values, tuple):
+        return values
     several = isinstance(values, Iterable) and not isinstance(values, str)
     return tuple(values) if several else (values,)
 

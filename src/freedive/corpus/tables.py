@@ -1,19 +1,69 @@
-"""Read a table."""
+"""Choose the reader for a file, and read small tables whole."""
 
 from pathlib import Path
 
 import polars as pl
 
-from freedive.corpus.decoding import read_text
+from freedive.corpus.columns import find_column
+from freedive.corpus.decoding import unreadable
+from freedive.corpus.delimited import DelimitedFile
+from freedive.corpus.frames import ParquetFile
+from freedive.corpus.inference import convert
+from freedive.corpus.jsonfiles import JsonFile
+from freedive.corpus.sheets import open_workbook
+from freedive.corpus.sources import Hints, Source
+from freedive.errors import InputError
 from freedive.storage import StrPath
 
+JSON = {".json", ".jsonl", ".ndjson"}
+PARQUET = {".parquet", ".pq"}
+WORKBOOK = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
-def read_table(path: StrPath, *, encoding: str | None = None) -> pl.DataFrame:
-    """Read a whole table, as strings."""
-    suffix = Path(path).suffix
-    if suffix == ".parquet":
-        return pl.read_parquet(path).cast(pl.String)
-    data = read_text(path, encoding).encode()
-    if suffix == ".jsonl":
-        return pl.read_ndjson(data).cast(pl.String)
-    return pl.read_csv(data, infer_schema=False, separator="\t" if suffix == ".tsv" else ",")
+
+def read_table(
+    path: StrPath, *, encoding: str | None = None, id: str | None = None
+) -> pl.DataFrame:
+    """Read a whole table of any format, such as gold labels or an index, as strings.
+
+    Cells are as they were typed, an empty one is null, and a list is joined with commas.
+
+    Parameters
+    ----------
+    path : path
+    encoding : str, optional
+        Needed only for a file that is not UTF-8, UTF-16 or Windows-1252.
+    id : str, optional
+        The id column, if it is not `id`. It helps to find the header and to keep numbers exact.
+    """
+    sources = open_table(Path(path), Hints(id=id, encoding=encoding))
+    names = list(sources[0].schema)
+    frames = [pl.DataFrame(schema=dict.fromkeys(names, pl.String))]
+    for source in sources:
+        own = {name: find_column(name, source.schema, source.name) for name in names}
+        for batch in source.batches(list(own.values())):
+            frames.append(pl.DataFrame({name: _as_text(batch[own[name]]) for name in names}))
+    return pl.concat(frames)
+
+
+def open_table(path: Path, hints: Hints) -> list[Source]:
+    """Return the tables in a file: one, or a workbook's sheets. An unknown suffix means CSV."""
+    suffix = path.suffix.lower()
+    try:
+        path.stat()
+        if not path.is_file():
+            raise InputError(f"{path} is a folder or a pipe. A table must be an ordinary file.")
+        if hints.columns and suffix in JSON | PARQUET:
+            raise InputError(f"{path} names its own columns. Leave out --columns.")
+        if suffix in WORKBOOK:
+            return open_workbook(path, hints)
+        if suffix in PARQUET:
+            return [ParquetFile(path)]
+        return [JsonFile(path, hints) if suffix in JSON else DelimitedFile(path, hints)]
+    except OSError as error:
+        raise unreadable(path, error) from error
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    if isinstance(column.dtype, pl.List) and not column.dtype.inner.is_nested():
+        return column.cast(pl.List(pl.String)).list.join(",")
+    return convert(column, pl.String).replace("", None)

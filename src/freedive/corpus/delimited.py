@@ -1,0 +1,126 @@
+"""Read CSV and TSV files: regular ones with Polars, the others with the standard library."""
+
+import csv
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from freedive.corpus.decoding import file_encoding, line_blocks, open_text
+from freedive.corpus.dialects import csv_reader, find_dialect
+from freedive.corpus.headers import check_stated_columns, extent, text_position
+from freedive.corpus.limits import MAX_DOCUMENT_BYTES, too_large
+from freedive.corpus.sources import FileSource, Hints, batched, numbered
+from freedive.errors import InputError
+
+HEAD_CHARACTERS = 2**17
+
+
+class DelimitedFile(FileSource):
+    """A file of separated cells. Rows are numbered as a spreadsheet would show them."""
+
+    def __init__(self, path: Path, hints: Hints) -> None:
+        super().__init__(path)
+        self.encoding = file_encoding(path, hints.encoding)
+        with open_text(path, self.encoding) as file:
+            head = file.read(HEAD_CHARACTERS)
+        dialect = find_dialect(head, len(head) < HEAD_CHARACTERS, path.suffix.lower(), hints)
+        if dialect is None:
+            raise InputError(f"{path} is empty.")
+        check_stated_columns(dialect.sample, hints, path)
+        self.dialect, self.header = dialect, dialect.header
+        self.schema = dict.fromkeys(self.header.names.values())
+        self._cells = dict.fromkeys(map(str, range(self.header.width)), pl.String)
+        self._text_position = text_position(self.header, hints)
+        top = head.split("\n", dialect.skipped_lines)[: dialect.skipped_lines]
+        self._read = self._choose_reader(header_is_quoted=bool(top) and top[-1].startswith('"'))
+
+    def batches(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        return map(self.header.apply, numbered(self._read(), self.header.start + 1))
+
+    def _choose_reader(self, header_is_quoted: bool) -> Callable[[], Iterator[pl.DataFrame]]:
+        """Look at the whole file, since one stray quote anywhere could swallow many rows."""
+        dialect = self.dialect
+        regular = not dialect.spaced and all(map(dialect.is_regular, self._row_blocks()))
+        # Tabs are often written with no quoting at all, so there even paired quotes may be text.
+        if (
+            (dialect.separator == "\t" or not regular)
+            and not header_is_quoted
+            and not dialect.spaced
+        ):
+            quotes_work = all(dialect.has_row_per_line(b, quoted=True) for b in self._lines())
+            if not quotes_work and all(
+                dialect.has_row_per_line(block, quoted=False) for block in self._lines()
+            ):
+                return self._read_unquoted
+        return self._read_regular if regular else self._read_irregular
+
+    def _read_regular(self) -> Iterator[pl.DataFrame]:
+        return (self._parse(block, '"') for block in self._row_blocks())
+
+    def _read_unquoted(self) -> Iterator[pl.DataFrame]:
+        return (self._parse(block, None) for block in self._lines())
+
+    def _read_irregular(self) -> Iterator[pl.DataFrame]:
+        for rows in batched(self._rows(), lambda row: sum(map(len, filter(None, row)))):
+            yield pl.DataFrame(
+                dict(zip(self._cells, zip(*rows, strict=True), strict=True)), self._cells
+            )
+
+    def _parse(self, block: str, quote: str | None) -> pl.DataFrame:
+        separator = self.dialect.separator
+        data = f"{separator.join(self._cells)}\n{block}".encode()
+        return pl.read_csv(data, separator=separator, quote_char=quote, infer_schema=False)
+
+    def _rows(self) -> Iterator[list[str | None]]:
+        lines = (line + "\n" for block in self._lines() for line in block[:-1].split("\n"))
+        width, number = self.header.width, self.header.start + 1
+        try:
+            for row in csv_reader(lines, self.dialect.separator, self.dialect.spaced):
+                if len(row) != width:
+                    self._check_ragged(row, number)
+                    row = (row + [None] * width)[:width]
+                yield row
+                number += 1
+        except csv.Error as error:
+            if "limit" in str(error):
+                raise too_large(f"A quoted cell in {self.place(number)}") from error
+            raise InputError(
+                f"{self.place(number)}: a cell opens a quote that it does not close at its end, so "
+                'it is unclear where the row ends. Write such a cell as "like ""this"" one".'
+            ) from error
+
+    def _check_ragged(self, row: list[str], number: int) -> None:
+        """Allow empty cells to be added or left off at the end of a row, after its text."""
+        counts = f"{self.place(number)} has {len(row)} cells where {self.header.width} are expected"
+        if extent(row) > self.header.width:
+            raise InputError(
+                f"{counts}. A cell that holds {self.dialect.separator!r} needs quotes around it. "
+                "If the file has no header, name its columns with --columns."
+            )
+        if extent(row) and len(row) <= self._text_position:
+            raise InputError(
+                f"{counts}, and no text. A cell with a line break needs quotes around it."
+            )
+
+    def _row_blocks(self) -> Iterator[str]:
+        """Yield blocks that end outside quotes, if quotes come in pairs."""
+        rest = ""
+        for lines in self._lines():
+            block = rest + lines
+            end, quotes = len(block), block.count('"')
+            while quotes % 2:
+                start = block.rfind("\n", 0, block.rfind('"', 0, end)) + 1
+                end, quotes = start, quotes - block.count('"', start, end)
+            if len(block) - end > MAX_DOCUMENT_BYTES:
+                end = len(block)
+            rest = block[end:]
+            yield block[:end]
+        if rest:
+            yield rest
+
+    def _lines(self) -> Iterator[str]:
+        with open_text(self.path, self.encoding) as file:
+            for _ in range(self.dialect.skipped_lines):
+                file.readline(HEAD_CHARACTERS)
+            yield from line_blocks(file, self.path)

@@ -1,0 +1,20 @@
+"""How much is read at a time, and how much is too much."""
+
+from freedive.errors import InputError
+
+MB = 2**20
+MAX_DOCUMENT_BYTES = 64 * MB
+MAX_JSON_BYTES = 512 * MB
+
+BATCH_BYTES = 4 * MB  # what a reader parses at a time
+CHUNK_BYTES = 32 * MB  # of text
+CHUNK_ROWS = 50_000
+KEPT_BYTES = 64 * MB  # a corpus up to this size stays in memory between passes
+
+
+def too_large(where: object) -> InputError:
+    """Return the refusal of a document past the limit."""
+    return InputError(
+        f"{where} is larger than {MAX_DOCUMENT_BYTES // MB} MB, the limit for one document. "
+        "Split it into parts."
+    )
