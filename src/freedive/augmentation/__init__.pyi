@@ -1,0 +1,9 @@
+from .apply.core import TFApplier as TFApplier
+from .apply.pandas import PandasTFApplier as PandasTFApplier
+from .policy.core import ApplyAllPolicy as ApplyAllPolicy
+from .policy.core import ApplyEachPolicy as ApplyEachPolicy
+from .policy.core import ApplyOnePolicy as ApplyOnePolicy
+from .policy.sampling import MeanFieldPolicy as MeanFieldPolicy
+from .policy.sampling import RandomPolicy as RandomPolicy
+from .tf import TransformationFunction as TransformationFunction
+from .tf import transformation_function as transformation_function

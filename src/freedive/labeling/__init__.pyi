@@ -1,2 +1,11 @@
+from .analysis import LFAnalysis as LFAnalysis
+from .apply.core import LFApplier as LFApplier
+from .apply.pandas import PandasLFApplier as PandasLFApplier
+from .apply.polars import PolarsLFApplier as PolarsLFApplier
 from .lf.core import LabelingFunction as LabelingFunction
 from .lf.core import labeling_function as labeling_function
+from .rules import KeywordRule as KeywordRule
+from .rules import RegexRule as RegexRule
+from .rules import Rule as Rule
+from .rules import WhereRule as WhereRule
+from .utils import filter_unlabeled_dataframe as filter_unlabeled_dataframe

@@ -8,16 +8,13 @@ from typing import Any
 from freedive.errors import InputError
 from freedive.map.batch import Batch, Failure, call_each
 from freedive.map.memo import Effect, content_key
+from freedive.map.memo import get_hashable as get_hashable
+from freedive.map.memo import is_hashable as is_hashable
 from freedive.map.records import fields_of, isolated
 from freedive.map.row import Row, from_series, to_series
 from freedive.types import DataPoint, FieldMap, HashingFunction
 from freedive.utils.data_operators import check_decorator_name
 from freedive.utils.frames import is_from
-
-__all__ = [
-    *("BaseMapper", "LambdaMapper", "MapFunction", "Mapper", "lambda_mapper"),
-    *("get_hashable", "get_parameters", "is_hashable", "run_chain"),
-]
 
 MapFunction = Callable[[DataPoint], DataPoint | None]
 

@@ -1,0 +1,10 @@
+from .apply.core import PandasSFApplier as PandasSFApplier
+from .apply.core import PolarsSFApplier as PolarsSFApplier
+from .apply.core import SFApplier as SFApplier
+from .aware.classifier import SliceAwareClassifier as SliceAwareClassifier
+from .aware.combiner import SliceCombinerModule as SliceCombinerModule
+from .aware.tasks import add_slice_labels as add_slice_labels
+from .aware.tasks import convert_to_slice_tasks as convert_to_slice_tasks
+from .monitor import slice_dataframe as slice_dataframe
+from .sf.core import SlicingFunction as SlicingFunction
+from .sf.core import slicing_function as slicing_function

@@ -22,7 +22,7 @@ def merge_config(config: Settings, config_updates: Mapping[str, Any]) -> Setting
     for name, value in config_updates.items():
         if name not in config._fields:
             raise InputError(
-                f"{type(config).__name__} has no setting {name!r}; it has {listing(config._fields)}."
+                f"{type(config).__name__} has no setting {name!r}, only {listing(config._fields)}."
                 + did_you_mean(name, config._fields)
             )
         current = getattr(config, name)

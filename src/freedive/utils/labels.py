@@ -42,12 +42,12 @@ def check_same_length(**columns: Any) -> None:
 
 
 def encode_labels(
-    *columns: Any, classes: Sequence[str] | None = None
+    *columns: Any, classes: Sequence[str] | None = None, extend: bool = False
 ) -> tuple[list[np.ndarray], tuple[str, ...] | None]:
     """Turn columns of class numbers or names into integer arrays with one shared numbering.
 
     A missing value becomes -1. A name becomes its position in `classes`, which defaults to the
-    sorted names of all the columns.
+    sorted names of all the columns. With `extend`, other names are numbered after `classes`.
 
     Returns
     -------
@@ -65,7 +65,10 @@ def encode_labels(
     # An array of strings holds an abstention as "-1".
     names = {label for label in distinct if isinstance(label, str) and label != "-1"}
     known = tuple(sorted(map(str, names))) if classes is None else tuple(classes)
-    if unknown := sorted(names - set(known)):
+    unknown = sorted(names - set(known))
+    if extend:
+        known += tuple(unknown)
+    elif unknown:
         raise InputError(
             f"{unknown[0]!r} is not among the classes {listing(known)}."
             + did_you_mean(unknown[0], map(str, known))

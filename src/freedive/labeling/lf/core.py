@@ -77,7 +77,7 @@ class labeling_function:
     ) -> None:
         check_decorator_name(self, name)
         self.name, self.resources, self.pre = name, resources, pre
-        self._options: dict[str, Any] = {}
+        self._options: tuple = ()
 
     def __call__(self, f: Callable[..., Any]) -> LabelingFunction:
-        return self._lf_cls(self.name or f.__name__, f, self.resources, self.pre, **self._options)
+        return self._lf_cls(self.name or f.__name__, f, self.resources, self.pre, *self._options)

@@ -1,0 +1,2 @@
+from .core import SlicingFunction as SlicingFunction
+from .core import slicing_function as slicing_function
