@@ -1,0 +1,14 @@
+from .data import DictDataLoader as DictDataLoader
+from .data import DictDataset as DictDataset
+from .loss import cross_entropy_with_probs as cross_entropy_with_probs
+from .multitask_classifier import MultitaskClassifier as MultitaskClassifier
+from .task import Operation as Operation
+from .task import Task as Task
+from .training.loggers import Checkpointer as Checkpointer
+from .training.loggers import CheckpointerConfig as CheckpointerConfig
+from .training.loggers import LogManager as LogManager
+from .training.loggers import LogManagerConfig as LogManagerConfig
+from .training.loggers import LogWriter as LogWriter
+from .training.loggers import LogWriterConfig as LogWriterConfig
+from .training.loggers import TensorBoardWriter as TensorBoardWriter
+from .training.trainer import Trainer as Trainer

@@ -1,0 +1,1 @@
+"""The trainer, with its logs, checkpoints and schedules."""

@@ -1,0 +1,1 @@
+"""PyTorch modules for slice-based learning."""
