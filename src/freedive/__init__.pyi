@@ -10,3 +10,6 @@ from .pipeline import fit as fit
 from .pipeline import label as label
 from .pipeline import predict as predict
 from . import corpora as corpora
+from . import ml as ml
+from . import nlp as nlp
+from . import estimator as estimator

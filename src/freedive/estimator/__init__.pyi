@@ -1,0 +1,1 @@
+from freedive.ml import *  # noqa: F403

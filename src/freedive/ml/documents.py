@@ -1,0 +1,61 @@
+"""Any corpus, as documents with an index."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from freedive.corpus import Corpus, CorpusStreamer, Document, load_driver, open_corpus
+from freedive.corpus.identity import document_ids
+
+BATCH_DOCUMENTS, BATCH_CHARACTERS = 10_000, 2_000_000
+
+
+def as_corpus(corpus: Any) -> Corpus:
+    """Open a corpus, unless it is open."""
+    return corpus if isinstance(corpus, Corpus) else open_corpus(corpus)
+
+
+def slices(corpus: Corpus) -> Iterator[tuple[pl.DataFrame, pl.Series]]:
+    """Yield ids and texts, a few megabytes at a time: their tokens take many times the room."""
+    for chunk in corpus.chunks(()):
+        ends = chunk[corpus.text].str.len_bytes().cast(pl.Int64).cum_sum()
+        start = 0
+        for size in (ends // BATCH_CHARACTERS).unique_counts():
+            part, start = chunk.slice(start, size), start + size
+            yield document_ids(part, corpus.text, corpus.id_columns), part[corpus.text]
+
+
+def get_streamer(corpus: Any) -> CorpusStreamer:
+    """Return a streamer over a driver, a driver's folder, or anything that `open_corpus` takes.
+
+    Examples
+    --------
+    >>> list(get_streamer(pl.DataFrame({"id": ["007"], "text": ["Shaken."]})))
+    [Document(index=('007',), text='Shaken.')]
+    """
+    if hasattr(corpus, "stream"):
+        return CorpusStreamer(corpus.stream())
+    pairs = (pair for keys, texts in batches(corpus) for pair in zip(keys, texts, strict=True))
+    return CorpusStreamer(Document(*pair) for pair in pairs)
+
+
+def batches(corpus: Any, *args: Any, **kwargs: Any) -> Iterator[tuple[list[Any], pl.Series]]:
+    """Yield the keys and the texts of a bounded number of documents at a time.
+
+    Further arguments go to a driver's `stream`. A driver's keys stay as it gave them.
+    """
+    if not (hasattr(corpus, "stream") or args or kwargs):
+        yield from ((ids.rows(), texts) for ids, texts in slices(as_corpus(corpus)))
+        return
+    driver = corpus if hasattr(corpus, "stream") else load_driver(corpus)
+    keys, texts, size = [], [], 0
+    for key, text in driver.stream(*args, **kwargs):
+        keys.append(key)
+        texts.append(text)
+        size += len(text)
+        if size >= BATCH_CHARACTERS or len(keys) >= BATCH_DOCUMENTS:
+            yield keys, pl.Series(texts, dtype=pl.String)
+            keys, texts, size = [], [], 0
+    if keys:
+        yield keys, pl.Series(texts, dtype=pl.String)

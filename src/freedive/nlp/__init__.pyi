@@ -1,0 +1,11 @@
+from .catalog import commands as commands
+from .entropy import ShannonEntropy as ShannonEntropy
+from .lists import EnhancedOccurrenceCounter as EnhancedOccurrenceCounter
+from .measure import Measure as Measure
+from .prose import SentenceLength as SentenceLength
+from .prose import SentimentAnalysis as SentimentAnalysis
+from .readability import FleschReadingEase as FleschReadingEase
+from .readability import TextStandard as TextStandard
+from .terms import ConditionalCounter as ConditionalCounter
+from .terms import OccurrenceCounter as OccurrenceCounter
+from .words import WordCounter as WordCounter
