@@ -22,6 +22,7 @@ docs: .venv/dev
 	$(BIN)/mkdocs build --strict
 
 bench: .venv/dev peers  ## needs FREEDIVE_DATA: see docs/benchmarks.md
+	$(BIN)/python -m compileall -q src  # as an install does, and as the peers are
 	$(BIN)/python benchmarks/run.py
 
 parity: .venv/dev peers

@@ -5,6 +5,7 @@ and returns the call to time. Each side runs in a new process, in its own enviro
 """
 
 import os
+import resource
 import subprocess
 import sys
 import tarfile
@@ -50,10 +51,25 @@ def python(side):
     return ROOT / ".peers" / ("quantgov" if side == "quantgov" else "snorkel") / "bin/python"
 
 
+# Linux counts a parent's memory toward its child's peak, so a tiny process starts each command.
+LAUNCH = """import os, sys
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(usage.ru_maxrss / 1024, file=open("megabytes", "w"))
+sys.exit(bool(status))"""
+
+
 def command(*words):
     """Return a call that runs a program of this environment, cold start included."""
     program = Path(sys.executable).with_name(words[0])
-    return lambda: subprocess.run([program, *map(str, words[1:])], check=True, capture_output=True)
+    launch = [sys.executable, "-IS", "-c", LAUNCH, program, *map(str, words[1:])]
+    return lambda: subprocess.run(launch, check=True, stdout=subprocess.PIPE)
+
+
+def peak_megabytes():
+    """Return the peak memory of the last command, or else of this process."""
+    if Path("megabytes").exists():
+        return float(Path("megabytes").read_text())
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def cfr_sections():

@@ -8,14 +8,13 @@ import hashlib
 import importlib
 import json
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from harness import JOBS, python
+from harness import JOBS, peak_megabytes, python
 
 REPEATS, REPEAT_SECONDS = 5, 3
 
@@ -29,9 +28,7 @@ def measure(name, side, size):
         start = time.perf_counter()
         result = run()
         times.append(time.perf_counter() - start)
-    # A command's memory is its child process's.
-    who = resource.RUSAGE_CHILDREN if hasattr(result, "returncode") else resource.RUSAGE_SELF
-    megabytes = resource.getrusage(who).ru_maxrss / 1024
+    megabytes = peak_megabytes()
     digest = None
     if JOBS[name].same:
         import numpy as np

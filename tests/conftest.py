@@ -1,5 +1,11 @@
+from pathlib import Path
+
+import numpy as np
+import polars as pl
 import pytest
 from hypothesis import settings
+
+DEMO = Path(__file__).parents[1] / "examples" / "demo"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -8,3 +14,55 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def private_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("FREEDIVE_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture
+def tickets():
+    return DEMO / "tickets.csv"
+
+
+@pytest.fixture
+def ticket_rules():
+    return DEMO / "rules.toml"
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write a text file in the test's folder, and return its path."""
+
+    def write(name, content, encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode(encoding))
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def topics():
+    """Make a corpus of three topics, sorted by class, and rules that cover a part of it."""
+
+    def topics(n_rows, shares=(0.6, 0.35, 0.05)):
+        from freedive import KeywordRule
+
+        random = np.random.default_rng(0)
+        truth = np.sort(random.choice(3, n_rows, p=shares))
+        own = random.random((n_rows, 10)) < 0.7
+        topic = np.where(own, truth[:, None], random.integers(4, size=own.shape))
+        words = np.array(
+            [["".join(random.choice(list("abcdefghijk"), 6)) for _ in range(40)] for _ in range(4)]
+        )
+        texts = [" ".join(row) for row in words[topic, random.integers(40, size=own.shape)]]
+        names = ["ant", "bee", "cat"]
+        frame = pl.DataFrame(
+            {"id": [f"{i:05}" for i in range(n_rows)], "text": texts, "kind": np.take(names, truth)}
+        )
+        rules = [
+            KeywordRule(f"{name}{j}", name, [words[c, j]])
+            for c, name in enumerate(names)
+            for j in range(3)
+        ]
+        return frame, rules
+
+    return topics

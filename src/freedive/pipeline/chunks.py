@@ -12,8 +12,8 @@ import polars as pl
 
 from freedive import progress
 from freedive.corpus import Corpus
+from freedive.corpus.identity import document_ids
 from freedive.labeling.rules import Ballots, RuleSet
-from freedive.pipeline.identity import document_ids
 from freedive.utils.frames import is_from
 from freedive.utils.text import tidy
 

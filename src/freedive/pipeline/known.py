@@ -12,10 +12,10 @@ import polars as pl
 
 from freedive.corpus import find_column, read_table, to_polars, unescape
 from freedive.corpus.columns import fold, matching
+from freedive.corpus.identity import document_ids
 from freedive.errors import InputError, listing
 from freedive.labeling.rules import Classes
 from freedive.pipeline.chunks import Chunk, Layout
-from freedive.pipeline.identity import document_ids
 from freedive.utils.frames import is_from
 from freedive.utils.text import tidy
 

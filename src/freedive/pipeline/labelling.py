@@ -13,7 +13,7 @@ from freedive.pipeline.classifier import Classifier
 from freedive.pipeline.known import Known, apply_codes
 from freedive.pipeline.output import label_table
 from freedive.pipeline.sampling import Plan
-from freedive.report import Scored, Tally
+from freedive.report import Scored, Tally, is_known
 from freedive.votes import Outcomes, Votes
 
 MAX_VALUE = 200  # characters of another column that the sample keeps, to group scores by
@@ -36,8 +36,8 @@ class Documents:
         return is_known(self.gold)
 
     def scored(self, classifier: Classifier, proba: np.ndarray) -> Scored:
-        predicted = np.where(self.gold >= 0, self.gold, classifier.decide(proba))
-        return Scored(**vars(self), proba=proba, predicted=predicted)
+        guessed, default = classifier.decide(proba), classifier.rules.default_class()
+        return Scored(**vars(self), proba=proba, guessed=guessed, default=default)
 
     @classmethod
     def concatenate(cls, parts: "list[Documents]") -> Self:
@@ -131,7 +131,3 @@ class Labelling:
 def table_of(scored: Scored) -> pl.DataFrame:
     is_gold = is_known(scored.gold)
     return label_table(scored.ids, scored.votes, scored.proba, scored.predicted, is_gold)
-
-
-def is_known(labels: np.ndarray) -> np.ndarray:
-    return (labels if labels.ndim == 1 else labels[:, 0]) >= 0

@@ -17,6 +17,7 @@ from freedive.storage.atomic import StrPath, atomic_file
 
 FORMAT_VERSION = 1
 MAX_BYTES = 8 * 2**30
+MAX_EXPANSION = 100
 MANIFEST = "freedive.json"
 
 State = dict[str, Any]
@@ -83,8 +84,13 @@ def load(path: StrPath, kind: str, build: Callable[[State], T]) -> T:
 
 
 def _read_state(archive: zipfile.ZipFile, path: StrPath, kind: str) -> State:
-    if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-        raise InputError(f"{path} unpacks to more than the limit of {MAX_BYTES // 2**30} GiB.")
+    # Saving does not compress, but other tools may have packed the file again.
+    limit = min(MAX_BYTES, MAX_EXPANSION * Path(path).stat().st_size)
+    if sum(member.file_size for member in archive.infolist()) > limit:
+        raise InputError(
+            f"{path} unpacks to more than the limit: {MAX_BYTES // 2**30} GiB, and "
+            f"{MAX_EXPANSION} times its own size."
+        )
     manifest = json.loads(archive.read(MANIFEST))
     if manifest["version"] > FORMAT_VERSION:
         raise InputError(

@@ -58,7 +58,8 @@ class Rule:
         elif not isinstance(record, Mapping):
             convert = getattr(record, "to_dict", None) or getattr(record, "_asdict", None)
             record = convert() if convert else vars(record)
-        frame = pl.DataFrame({c: [record[c]] for c in needed_columns([self], "text", record)})
+        cells = {c: [record[c]] for c in needed_columns([self], "text", record)}
+        frame = pl.DataFrame(cells or {"text": [""]})
         return self.label if len(fire([self], frame, "text", record)[0]) else -1
 
     def _check(self) -> None:

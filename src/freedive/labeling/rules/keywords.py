@@ -37,11 +37,14 @@ class KeywordMatcher:
         folded = fold(pl.Series(list(keywords), dtype=pl.String))
         edges: dict[int, int] = {}  # a trie of UTF-8 bytes: state * 256 + byte -> state
         ends = []
+        self._pairs = np.zeros((256, 256), bool)  # the two bytes that keywords start with
         for keyword in folded.cast(pl.Binary):
-            if not keyword.split():
+            if not (keyword := b" ".join(keyword.split())):
                 raise InputError("A keyword is blank.")
+            free = keyword[1:2] in (b"", b" ")
+            self._pairs[keyword[0], slice(None) if free else keyword[1]] = True
             state = 0
-            for byte in b" ".join(keyword.split()):
+            for byte in keyword:
                 state = edges.setdefault(state * 256 + byte, len(edges) + 1)
             ends.append(state)
         self._slots = _hash_table(edges)
@@ -56,10 +59,19 @@ class KeywordMatcher:
         of the folded text.
         """
         folded = fold(texts)
-        content = np.frombuffer(folded.str.join().cast(pl.Binary).item(), np.uint8)
-        bounds = np.r_[0, folded.str.len_bytes().to_numpy().cumsum(dtype=np.int64)]
-        hits = _scan(content, bounds, _letters(), self._slots, self._first, self._keywords)
-        return pl.DataFrame(hits, schema=["row", "keyword", "start", "end"], orient="row")
+        joined = pl.concat([folded, pl.Series([""])]).str.join(" ").cast(pl.Binary).item()
+        content = np.frombuffer(joined, np.uint8)
+        lengths = folded.str.len_bytes().to_numpy().astype(np.int64) + 1
+        trie = self._pairs, self._slots, self._first
+        inputs = content, np.r_[0, lengths.cumsum()], _letters(), *trie
+        starts = np.empty(lengths.max(initial=0), np.int64)
+        count, room = len(content) // 16, -1  # a guess; pages that stay unused cost nothing
+        while count > room:
+            hits, room = np.empty((4, count), np.int64), count
+            count = _scan(*inputs, starts, hits)
+        row, position, start, end = hits[:, :count]
+        keyword = self._keywords[position]
+        return pl.DataFrame({"row": row, "keyword": keyword, "start": start, "end": end})
 
 
 def fold(texts: pl.Series) -> pl.Series:
@@ -94,21 +106,34 @@ def _hash_table(edges: dict[int, int]) -> np.ndarray:
     return slots
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
-def _character(content: np.ndarray, at: int, letters: np.ndarray) -> tuple[bool, int]:
-    """Return whether the character that starts here is a letter, and its width in bytes."""
-    point, width = np.int64(content[at]), 1
+@numba.njit(cache=True, nogil=True)
+def _is_letter(content: np.ndarray, at: int, letters: np.ndarray) -> bool:
+    """Say whether the character that has a byte here is a letter."""
+    while content[at] & 0xC0 == 0x80:
+        at -= 1
+    point = np.int64(content[at])
     if point >= 0x80:
         width = 2 if point < 0xE0 else 3 if point < 0xF0 else 4
         point &= 0xFF >> (width + 1)
         for more in range(1, width):
             point = point << 6 | content[at + more] & 0x3F
-    return letters[min(point, len(letters) - 1)], width  # type: ignore[call-overload]
+    return letters[min(int(point), len(letters) - 1)]
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
-def _is_space(byte: int) -> bool:
-    return byte == _SPACE or 9 <= byte <= 13
+@numba.njit(cache=True, nogil=True)
+def _starts(text: np.ndarray, letters: np.ndarray, pairs: np.ndarray, found: np.ndarray) -> int:
+    """List the places, not inside a word, whose next two bytes begin a keyword, and count them.
+
+    Nearly all the time is spent here, so the loop has no branch that ASCII text takes by chance.
+    """
+    count, after_letter = np.uint64(0), False
+    for at in range(len(text) - 1):
+        byte = text[at]
+        letter = letters[byte] if byte < 0x80 else _is_letter(text, at, letters)
+        found[count] = at
+        count += np.uint64(pairs[byte, text[at + 1]] > (letter & after_letter))
+        after_letter = letter
+    return int(count)
 
 
 @numba.njit(cache=True, nogil=True)
@@ -116,48 +141,40 @@ def _scan(
     content: np.ndarray,
     bounds: np.ndarray,
     letters: np.ndarray,
+    pairs: np.ndarray,
     slots: np.ndarray,
     first: np.ndarray,
-    keywords: np.ndarray,
-) -> np.ndarray:
-    """Walk the trie from every place that is not inside a word."""
-    hits = [np.int64(0) for _ in range(0)]  # empty, with a type
-    mask = len(slots) - 1
+    starts: np.ndarray,
+    hits: np.ndarray,
+) -> int:
+    """Walk the trie from each start. Count the hits, and record as many as fit."""
+    count, mask = 0, np.uint64(len(slots) - 1)
     for row in range(len(bounds) - 1):
-        origin, stop = bounds[row], bounds[row + 1]
-        start, after_letter = origin, False
-        while start < stop:
-            letter, width = letters[content[start]], 1
-            if content[start] >= 0x80:
-                letter, width = _character(content, start, letters)
-            at, state = (stop if letter and after_letter else start), 0
+        text = content[bounds[row] : bounds[row + 1]]
+        stop = len(text) - 1  # a separator follows each text
+        for candidate in range(_starts(text, letters, pairs, starts)):
+            at, state = starts[candidate], 0
             while at < stop:
-                byte = np.int64(content[at])
+                byte = np.int64(text[at])
                 at += 1
-                if _is_space(byte):
+                if byte == _SPACE or 9 <= byte <= 13:
                     byte = np.int64(_SPACE)
-                    while state and at < stop and _is_space(content[at]):
+                    while at < stop and (text[at] == _SPACE or 9 <= text[at] <= 13):
                         at += 1
                 key = state * 256 + byte
-                slot = (key * _SPREAD >> 20) & mask
-                while slots[slot, 1] and slots[slot, 0] != key:
-                    slot = (slot + 1) & mask
+                slot = np.uint64(key * _SPREAD >> 20) & mask
+                while slots[slot, 0] != key and slots[slot, 1]:
+                    slot = (slot + np.uint64(1)) & mask
                 state = slots[slot, 1]
                 if not state:
                     break
                 if first[state] == first[state + 1]:
                     continue
-                if at < stop and _character(content, at, letters)[0]:
-                    last = at - 1
-                    while content[last] & 0xC0 == 0x80:
-                        last -= 1
-                    if _character(content, last, letters)[0]:
-                        continue
+                if _is_letter(text, at, letters) and _is_letter(text, at - 1, letters):
+                    continue
                 for position in range(first[state], first[state + 1]):
-                    for value in (row, keywords[position], start - origin, at - origin):
-                        hits.append(value)
-            start, after_letter = start + width, letter
-    found = np.empty(len(hits), np.int64)
-    for position in range(len(hits)):
-        found[position] = hits[position]
-    return found.reshape(-1, 4)
+                    if count < hits.shape[1]:
+                        hits[0, count], hits[1, count] = row, position
+                        hits[2, count], hits[3, count] = starts[candidate], at
+                    count += 1
+    return count
