@@ -62,9 +62,9 @@ def scores(marks: Marks, classes: Sequence[str], against: str) -> Figures | None
             if rows
         ],
         "slices": [
-            *_slice("votes", False, zip(VOTE_KINDS, marks.by_votes, strict=True)),
+            *_slice("Votes", False, zip(VOTE_KINDS, marks.by_votes, strict=True)),
             *_slice(
-                "characters",
+                "Length in characters",
                 False,
                 zip([*bounds, f"{LENGTHS[-1]:,} or more"], marks.by_length, strict=True),
             ),

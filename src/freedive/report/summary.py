@@ -1,5 +1,6 @@
 """The figures of `report.json`."""
 
+from freedive.report.advice import next_steps
 from freedive.report.rules import conflict_figures, rule_figures
 from freedive.report.scored import Fit
 from freedive.report.scores import Figures, ratio, scores
@@ -14,8 +15,9 @@ def summarize(tally: Tally, fit: Fit) -> Figures:
     """
     votes, classes = tally.votes, fit.rules.classes
     truth, gold = scores(tally.truth, classes, "truth"), scores(tally.random_gold, classes, "gold")
-    return {
+    report = {
         "documents": votes.rows,
+        "text_bytes": tally.size,
         "fitted_documents": len(fit.weights),
         "multilabel": fit.sample.multilabel,
         "default": None if fit.sample.default is None else classes[fit.sample.default],
@@ -38,3 +40,4 @@ def summarize(tally: Tally, fit: Fit) -> Figures:
         "conflicts": conflict_figures(fit),
         "scores": truth or gold,
     }
+    return report | {"next_steps": next_steps(report)}

@@ -123,6 +123,8 @@ class Tally(_Additive):
     Attributes
     ----------
     votes : freedive.votes.Tally
+    size : int
+        The bytes of text that were read.
     labels : int array of shape (classes,)
     unlabelled : int
         The multi-label rows that have no class.
@@ -135,6 +137,7 @@ class Tally(_Additive):
     """
 
     votes: vote_stats.Tally
+    size: int
     labels: np.ndarray
     unlabelled: int
     confidence: np.ndarray
@@ -156,6 +159,7 @@ class Tally(_Additive):
         covered = scored.votes.covered
         return cls(
             votes,
+            int(scored.texts.str.len_bytes().cast(int).sum()),
             labels,
             unlabelled,
             _sums(_bins(scored.confidence), [covered & ~is_gold, ~covered & ~is_gold], BINS),

@@ -17,8 +17,8 @@ def as_text(report: Figures) -> str:
 def _documents(report: Figures) -> list[str]:
     documents, conflicted = report["documents"], report["conflicted"]
     line = (
-        f"{count(documents, 'document')}. Coverage {percent(report['coverage'])}: the rules fire on "
-        f"{report['covered']:,}, and conflict on {conflicted:,} "
+        f"{count(documents, 'document')}. Coverage {percent(report['coverage'])}: "
+        f"the rules fire on {report['covered']:,}, and conflict on {conflicted:,} "
         f"({percent(ratio(conflicted, documents))})."
     )
     gold = f"{count(report['gold'], 'gold label')}, {report['random_gold']:,} drawn at random."
