@@ -106,3 +106,12 @@ def test_a_document_past_the_limit_is_refused_by_row(write, monkeypatch):
     monkeypatch.setattr("freedive.corpus.core.MAX_DOCUMENT_BYTES", 10)
     with pytest.raises(InputError, match=r"a\.csv, row 3 is larger"):
         list(open_corpus(write("a.csv", "text\nshort\nvery much longer\n")).chunks())
+
+
+def test_usual_names_count_only_where_they_exist(write):
+    usual = {"usual_text": "answer", "usual_id": "key"}
+    corpus = open_corpus(write("a.csv", "Key,text,Answer\n1,a,b\n"), **usual)
+    assert (corpus.text, corpus.id_columns) == ("Answer", ("Key",))
+    for path in (write("b.csv", "id,text\n1,a\n"), write("c.txt", "A document")):
+        corpus = open_corpus(path, **usual)
+        assert (corpus.text, corpus.id_columns) == ("text", ("id",))

@@ -27,15 +27,29 @@ def test_line_ends(write):
     assert read_text(write("a.txt", "a\r\nb\rc\n")) == "a\nb\nc\n"
 
 
-def test_another_alphabet_asks_for_the_flag_that_then_settles_it(write):
-    text = "Сегодня хорошая погода, и мы идём гулять в парк."
-    path = write("a.txt", text, "cp1251")
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Сегодня хорошая погода, и мы идём гулять в парк.", "cp1251"), ("今日は晴れ。" * 9, "cp932")],
+)
+def test_another_alphabet_asks_for_the_flag_that_then_settles_it(write, text, encoding):
+    path = write("a.txt", text, encoding)
     with pytest.raises(InputError, match=r"a\.txt.*--encoding"):
         read_text(path)
-    assert read_text(path, "cp1251") == text
+    assert read_text(path, encoding) == text
 
 
-@pytest.mark.parametrize("data", [b"%PDF-1.4\nplain letters", b"PK\x03\x04ab", bytes(range(255))])
+def test_a_stated_encoding_yields_to_a_mark_and_needs_none(write, read):
+    assert read_text(write("a.txt", "café", "utf-8-sig"), "cp1252") == "café"
+    assert read(write("a.csv", "text\n你好\n", "utf-16-le"), encoding="utf-16").item() == "你好"
+
+
+def test_a_stray_nul_does_not_make_a_file_binary(write):
+    assert read_text(write("a.txt", "words " * 20 + "\0")) == "words " * 20 + "\0"
+
+
+@pytest.mark.parametrize(
+    "data", [b"%PDF-1.4\nletters", b"PK\x03\x04ab", bytes(range(256)), b"\0\1\2\3" * 50, b"\0" * 64]
+)
 def test_binary_files_are_named(write, data):
     with pytest.raises(InputError, match=r"scan\.txt is .*binary"):
         read_text(write("scan.txt", data))

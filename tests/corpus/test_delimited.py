@@ -42,6 +42,7 @@ FORMS = {
     "empty columns": saved([["", row[0], "", *row[1:], "", ""] for row in [HEADER, *ROWS]]),
     "trailing separators": saved([HEADER, *([*row, ""] for row in ROWS)]),
     "last cell left off": CLEAN.replace("NA,", "NA"),
+    "title that is a column's name": "Text\n" + CLEAN,
     "header case": saved([[" ID", "Text ", "KIND"], *ROWS]),
 }
 
@@ -92,9 +93,10 @@ def test_a_quote_inside_a_bare_cell_is_text(write, read):
 
 
 def test_spaces_after_separators(write, read):
-    assert read(write("a.csv", 'id, text\n1, "one, two"\n2, three\n')).rows() == [
+    assert read(write("a.csv", 'id, text\n1, "one, two"\n2, three\n3,"four"\n')).rows() == [
         ("1", "one, two"),
         ("2", "three"),
+        ("3", "four"),
     ]
 
 
@@ -103,7 +105,7 @@ def test_spaces_after_separators(write, read):
     [
         ('id,text\n1,"a, b"\n2,"never closed\n3,c\n', "row 3: a cell opens a quote"),
         ('"id","text"\n"1","a"\n"2","b\n', "row 3: a cell opens a quote"),
-        ("id,text\n1,a\n2,b, c\n3,d\n", "row 3 has 3 cells where 2"),
+        ("id,text\n1,a\n2,b, c\n3,d\n", "row 3 has 3 cell.* where 2"),
         ("id,text\n1,first line\nsecond line\n2,b\n", "row 3 has 1 cell.*no text"),
         ("", "is empty"),
         ("\n,,\n", "is empty"),
@@ -169,6 +171,7 @@ def test_a_document_of_megabytes(write, read):
         (["1234567890123456789", "1"], pl.Int64),
         (["1", "2.5", "0.30000000000000004", "1e-05"], pl.Float64),
         (["1.50", "2.25", "3"], pl.Float64),
+        ([" 1", "2 ", " "], pl.Int64),
         (["TRUE", "false"], pl.Boolean),
         (["1", "0032"], pl.String),
         (["1.1", "1.10"], pl.String),

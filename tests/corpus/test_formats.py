@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from freedive.corpus import open_corpus, read_table
+from freedive.corpus import open_corpus, read_table, to_polars
 from freedive.errors import InputError
 
 TABLE = pl.DataFrame({"id": ["0032", "b"], "text": ["un café", None], "stars": [4, None]})
@@ -112,6 +112,13 @@ def test_frames(read, frame):
 )
 def test_a_column_of_texts(read, column):
     assert read(column).to_dict(as_series=False) == {"text": ["un café", ""]}
+
+
+def test_to_polars_gives_the_strings_asked_for():
+    assert to_polars(PANDAS, strings=["stars"]).rows() == [
+        ("0032", "un café", "4"),
+        ("b", None, ""),
+    ]
 
 
 def test_pandas_columns_of_mixed_values(read):

@@ -47,6 +47,13 @@ def test_the_alias_gives_the_same_classes_and_ends_with_the_load(write):
         import quantgov  # noqa: F401
 
 
+def test_a_candidates_file_reaches_the_ml_layer(write):
+    module = execute_file(
+        write("models.py", "import quantgov.ml\nkind = quantgov.ml.CandidateModel")
+    )
+    assert module.kind is freedive.ml.CandidateModel
+
+
 def test_each_load_is_fresh_and_so_are_its_siblings(write, tmp_path):
     source = "import quantgov, settings\ndriver = quantgov.corpus.CorpusDriver(settings.LABEL)"
     before = list(sys.path)

@@ -6,8 +6,10 @@ from .drivers import FlatFileCorpusDriver as FlatFileCorpusDriver
 from .drivers import IndexDriver as IndexDriver
 from .drivers import NamePatternCorpusDriver as NamePatternCorpusDriver
 from .drivers import RecursiveDirectoryCorpusDriver as RecursiveDirectoryCorpusDriver
+from .escaping import escape as escape
 from .escaping import unescape as unescape
 from .escaping import write_csv as write_csv
+from .frames import to_polars as to_polars
 from .opening import open_corpus as open_corpus
 from .s3 import S3DatabaseDriver as S3DatabaseDriver
 from .s3 import S3Driver as S3Driver

@@ -9,6 +9,7 @@ import polars as pl
 from freedive.errors import InputError, listing
 
 TEXT_NAMES = {"text", "body", "comment", "content", "document", "message", "review", "sentence"}
+NO_HEADER = " If the file has no header, name its columns with --columns."
 INVISIBLE = "\ufeff\u200b"
 
 
@@ -39,6 +40,7 @@ def find_column(name: str, columns: Iterable[str], where: object) -> str:
         raise InputError(
             f"There is no column {name!r} in {where}. "
             f"The columns are {listing(map(_short, columns))}."
+            + (NO_HEADER if any(len(column.split()) > 2 for column in columns) else "")
         )
     return found[0]
 
@@ -77,8 +79,7 @@ def text_column(sample: pl.DataFrame, ids: Iterable[str], where: object) -> str:
         return rest[0]
     raise InputError(
         f"It is not evident which column of {where} holds the text. Name it with --text: the "
-        f"columns are {listing(map(_short, sample.columns))}. If the file has no header, name its "
-        "columns with --columns."
+        f"columns are {listing(map(_short, sample.columns))}.{NO_HEADER}"
     )
 
 

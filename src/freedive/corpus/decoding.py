@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from freedive.corpus.limits import BATCH_BYTES, MAX_DOCUMENT_BYTES, too_large
 from freedive.errors import InputError
@@ -19,9 +19,13 @@ PROBE_BYTES = 32
 RULED_OUT = 3.0  # the detector's "chaos": 4 for UTF-16 read byte by byte, less for any real text
 GARBLED = 0.7  # more than Western text has, and less than Cyrillic or Greek read as Western
 
-BINARY_STARTS = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"\xfd7zXZ")
-BINARY_STARTS += (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"{\\rtf")
+BINARY_STARTS = (
+    *(b"%PDF-", b"{\\rtf", b"\xd0\xcf\x11\xe0"),  # documents
+    *(b"PK\x03\x04", b"\x1f\x8b", b"\xfd7zXZ"),  # archives
+    *(b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"),  # images
+)
 BOM = "\ufeff"
+BOM_STARTS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
 def read_text(path: StrPath, encoding: str | None = None) -> str:
@@ -48,8 +52,9 @@ def decode(data: bytes, where: object, encoding: str | None = None) -> str:
     """Return the text of one document's bytes. `where` names it in messages."""
     if len(data) > MAX_DOCUMENT_BYTES:
         raise too_large(where)
+    forced = _forced(data, where, encoding)
     try:
-        text = data.decode(_encoding(data, where, encoding)).removeprefix(BOM)
+        text = (data.decode(forced) if forced else str(_detect(data, where))).removeprefix(BOM)
     except UnicodeError as error:
         raise _undecodable(where, encoding) from error
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
@@ -59,14 +64,16 @@ def file_encoding(path: StrPath, encoding: str | None = None) -> str:
     """Return the encoding of a file of any size, from its first part that is more than ASCII."""
     with open(path, "rb") as file:  # noqa: PTH123
         sample = file.read(BATCH_BYTES)
-        if encoding is None and sample.isascii():
+        if forced := _forced(sample, path, encoding):
+            return forced
+        if sample.isascii():
             later = iter(lambda: file.read(BATCH_BYTES), b"")
             sample = next((block for block in later if not block.isascii()), sample)
     end = len(sample)
     if end == BATCH_BYTES:  # the cut may have split a character or a surrogate pair
         while end > 4 and (sample[end - 1] > 0x7F or 0xD8 <= sample[end - 2] <= 0xDB):
             end -= 4
-    return _encoding(sample[:end], path, encoding)
+    return _detect(sample[:end], path).encoding
 
 
 @contextmanager
@@ -97,14 +104,25 @@ def unreadable(path: object, error: OSError) -> InputError:
     return InputError(f"Cannot read {path}: {error.strerror or error}.")
 
 
-def _encoding(data: bytes, where: object, stated: str | None) -> str:
+def _forced(data: bytes, where: object, stated: str | None) -> str | None:
+    """Return the encoding that the user stated, unless a byte-order mark knows better."""
     if data.startswith(BINARY_STARTS):
         raise InputError(
             f"{where} is a binary file, such as a PDF, an image or an archive, not text. "
             "Unpack it, convert it to text, or leave it out."
         )
-    if stated is not None:
-        return _known(stated)
+    if stated is None or data.startswith(BOM_STARTS):
+        return None
+    try:
+        "a".encode(stated)
+    except LookupError:
+        raise InputError(
+            f"--encoding {stated!r} is not a known encoding. Examples: utf-8, cp1251, shift_jis."
+        ) from None
+    return "utf-16-le" if codecs.lookup(stated).name == "utf-16" else stated
+
+
+def _detect(data: bytes, where: object) -> CharsetMatch:
     readings = from_bytes(
         data,
         steps=min(1 + len(data) // 8192, 32),
@@ -114,21 +132,18 @@ def _encoding(data: bytes, where: object, stated: str | None) -> str:
         preemptive_behaviour=False,
     )
     best = min(readings, key=lambda r: (not r.bom, ENCODINGS[r.encoding]), default=None)
-    if best is None or "\0" in str(best):
+    if best is None or not _is_text(best):
         raise _undecodable(where, None)
-    if ENCODINGS[best.encoding] and best.chaos > GARBLED and len(data) > PROBE_BYTES:
-        raise _undecodable(where, None)
-    return best.encoding
+    return best
 
 
-def _known(encoding: str) -> str:
-    try:
-        "a".encode(encoding)
-    except LookupError:
-        raise InputError(
-            f"--encoding {encoding!r} is not a known encoding. Examples: utf-8, cp1251, shift_jis."
-        ) from None
-    return codecs.lookup(encoding).name
+def _is_text(reading: CharsetMatch) -> bool:
+    """Refuse a reading that gives nonsense, which would otherwise pass for a document."""
+    text, rank = str(reading), ENCODINGS[reading.encoding]
+    if rank == 0:  # exports leave a stray NUL now and then; binary files are full of them
+        return "\0" not in text or text.count("\0") * 50 < len(text)
+    garbled = reading.chaos > GARBLED and len(reading.raw) > PROBE_BYTES
+    return not garbled and "\0" not in text and (rank == 1 or min(text) < "\x80")
 
 
 def _undecodable(where: object, encoding: str | None) -> InputError:

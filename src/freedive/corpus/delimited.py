@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from freedive.corpus.columns import NO_HEADER
 from freedive.corpus.decoding import file_encoding, line_blocks, open_text
 from freedive.corpus.dialects import csv_reader, find_dialect
 from freedive.corpus.headers import check_stated_columns, extent, text_position
@@ -92,11 +93,13 @@ class DelimitedFile(FileSource):
 
     def _check_ragged(self, row: list[str], number: int) -> None:
         """Allow empty cells to be added or left off at the end of a row, after its text."""
-        counts = f"{self.place(number)} has {len(row)} cells where {self.header.width} are expected"
+        counts = (
+            f"{self.place(number)} has {len(row)} cell(s) where {self.header.width} are expected"
+        )
         if extent(row) > self.header.width:
             raise InputError(
-                f"{counts}. A cell that holds {self.dialect.separator!r} needs quotes around it. "
-                "If the file has no header, name its columns with --columns."
+                f"{counts}. A cell that holds {self.dialect.separator!r} needs quotes around it."
+                + NO_HEADER
             )
         if extent(row) and len(row) <= self._text_position:
             raise InputError(

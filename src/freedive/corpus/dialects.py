@@ -84,7 +84,7 @@ def csv_reader(lines: Iterable[str], separator: str, spaced: bool = False) -> An
 
 def _read(lines: list[str], complete: bool, separator: str, hints: Hints) -> Dialect | None:
     cut = [line.partition(separator)[2] for line in lines[:SAMPLE_ROWS] if separator in line]
-    spaced = len(cut) > 1 and all(rest[0] in " \n" for rest in cut if rest) and cut[0][:1] == " "
+    spaced = len(cut) > 1 and all(rest[0] in ' "\n' for rest in cut if rest) and cut[0][:1] == " "
     found = list(islice(_rows(lines, complete, separator, spaced), SAMPLE_ROWS))
     rows = [row for row, _ in found]
     if not any(map(extent, rows)):

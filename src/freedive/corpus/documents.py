@@ -66,7 +66,7 @@ class Streamed(Source):
         return f"{self.name}, document {row}"
 
     def files(self) -> list[Path]:
-        listed = getattr(self.driver, "gen_indices_and_paths", list)()
+        listed: Any = getattr(self.driver, "gen_indices_and_paths", list)()
         named = [self.script, getattr(self.driver, "index", None), *(path for _, path in listed)]
         return [path for path in named if isinstance(path, Path)]
 

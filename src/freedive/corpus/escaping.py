@@ -22,9 +22,9 @@ def write_csv(
     >>> file.getvalue()
     b"id,score\\n'=1+1,-2\\n"
     """
-    names = _escape(pl.Series(frame.columns, dtype=pl.String))
+    names = escape(pl.Series(frame.columns, dtype=pl.String))
     pl.DataFrame(
-        _escape(column).alias(name) for column, name in zip(frame, names, strict=True)
+        escape(column).alias(name) for column, name in zip(frame, names, strict=True)
     ).write_csv(binary_file, include_header=header, line_terminator=line_terminator)
 
 
@@ -39,7 +39,8 @@ def unescape(texts: pl.Series) -> pl.Series:
     return texts.str.strip_prefix("'").zip_with(_is_formula(texts), texts)
 
 
-def _escape(column: pl.Series) -> pl.Series:
+def escape(column: pl.Series) -> pl.Series:
+    """Put an apostrophe before each text that could run as a formula. Numbers are left alone."""
     if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
         return column
     texts = column.cast(pl.String)
@@ -50,3 +51,6 @@ def _escape(column: pl.Series) -> pl.Series:
 def _is_formula(texts: pl.Series) -> pl.Series:
     found = texts.str.contains(FORMULA).fill_null(False)
     return found & ~texts.str.contains(NEGATIVE_NUMBER) if found.any() else found
+
+
+_escape = escape

@@ -1,6 +1,6 @@
 """Read Parquet files, and frames and columns of pandas and Polars."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -47,15 +47,31 @@ class Frame(Source):
     name = "the frame"
 
     def __init__(self, data: Any) -> None:
-        if isinstance(data, pl.LazyFrame):
-            data = data.collect()
-        if len(data.shape) == 1:
-            data = data.to_frame("text")
-        self.frame = data if isinstance(data, pl.DataFrame) else _from_pandas(data)
+        self.frame = to_polars(data)
         self.schema = dict(self.frame.schema)
 
     def batches(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         return numbered(self.frame.iter_slices(CHUNK_ROWS), 0)
+
+
+def to_polars(data: Any, *, strings: Iterable[str] = ()) -> pl.DataFrame:
+    """Return a pandas or Polars frame as Polars', with no need for PyArrow.
+
+    Parameters
+    ----------
+    data : frame or column
+        A column is called `text`. The named levels of pandas' index become columns.
+    strings : iterable of str
+        Columns to give as strings, with "" for a missing value, as texts and ids are.
+    """
+    if isinstance(data, pl.LazyFrame):
+        data = data.collect()
+    if len(data.shape) == 1:
+        data = data.to_frame("text")
+    frame = data if isinstance(data, pl.DataFrame) else _from_pandas(data)
+    return frame.with_columns(
+        frame[n].cast(pl.String).fill_null("") for n in dict.fromkeys(strings)
+    )
 
 
 def is_frame(data: object) -> bool:

@@ -85,12 +85,12 @@ def _header_position(rows: Sequence[Cells], filled: list[int], hints: Hints) -> 
     usual = median_low(extent(rows[i]) for i in filled[len(filled) // 2 :])
     top = filled[:TITLE_ROWS]
     wide = next((i for i in top if extent(rows[i]) >= usual), top[0])
-    for position in top:
-        # One familiar word further down could be a cell of data, such as a class called "text".
-        enough = 1 if position <= wide or (usual == 1 and position == top[1]) else 2
-        if _familiar(rows[position], hints) >= enough:
-            return position
-    return wide
+    familiar = {position: _familiar(rows[position], hints) for position in top}
+    # One familiar word further down could be a cell of data, such as a class called "text".
+    near = top[:2] if usual == 1 else [position for position in top if position <= wide]
+    if familiar[best := max(near, key=familiar.__getitem__)]:
+        return best
+    return next((position for position in top if familiar[position] >= 2), wide)
 
 
 def _familiar(row: Cells, hints: Hints) -> int:

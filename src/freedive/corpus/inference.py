@@ -21,7 +21,7 @@ def infer_types(batches: Iterable[pl.DataFrame], columns: Sequence[str]) -> dict
     candidates = {name: _Candidates() for name in columns}
     for batch in batches if columns else ():
         for name, types in candidates.items():
-            types.narrow(batch[name].drop_nulls())
+            types.narrow(batch[name])
         if not any(types.left for types in candidates.values()):
             break
     return {name: types.best() for name, types in candidates.items()}
@@ -38,8 +38,9 @@ def merged_types(schemas: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
 
 def convert(column: pl.Series, kind: Any) -> pl.Series:
     """Cast a column to a type from `infer_types` or `merged_types`."""
-    if column.dtype == pl.String and kind == pl.Boolean:
-        return column.str.to_lowercase() == "true"
+    if column.dtype == pl.String and kind != pl.String:
+        cells = _trimmed(column)
+        return cells.str.to_lowercase() == "true" if kind == pl.Boolean else cells.cast(kind)
     if column.dtype.is_nested() and kind == pl.String:
         values = [None if value is None else str(value) for value in column.to_list()]
         return pl.Series(column.name, values, pl.String)
@@ -67,7 +68,7 @@ class _Candidates:
         self.padded = False
 
     def narrow(self, cells: pl.Series) -> None:
-        if self.left and len(cells):
+        if self.left and len(cells := _trimmed(cells).drop_nulls()):
             self.seen = True
             self.left = [kind for kind in self.left if self._holds(kind, cells.head(20))]
             values = cells.unique() if self.left else cells
@@ -92,6 +93,10 @@ class _Candidates:
         if not (_digits(long) == _digits(long.cast(kind).cast(pl.String))).all():
             return False
         return not self.padded or len(self.places) == 1  # as prices are, and sections are not
+
+
+def _trimmed(cells: pl.Series) -> pl.Series:
+    return cells.str.strip_chars().replace("", None)
 
 
 def _digits(numbers: pl.Series) -> pl.Series:

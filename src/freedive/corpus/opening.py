@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from freedive.corpus.columns import TEXT_NAMES, fold
+from freedive.corpus.columns import TEXT_NAMES, fold, matching
 from freedive.corpus.core import Corpus
 from freedive.corpus.decoding import file_encoding, open_text
 from freedive.corpus.documents import Streamed, TextFiles
@@ -17,6 +17,7 @@ from freedive.corpus.tables import JSON, PARQUET, WORKBOOK, open_table
 from freedive.corpus.walking import walk
 from freedive.errors import InputError, listing
 
+PLAIN = {".txt", ".md"}
 TABLES = {".csv", ".tsv"} | JSON | PARQUET | WORKBOOK
 
 
@@ -27,6 +28,8 @@ def open_corpus(
     id: str | None = None,
     columns: str | Sequence[str] | None = None,
     encoding: str | None = None,
+    usual_text: str | None = None,
+    usual_id: str | None = None,
 ) -> Corpus:
     """Open documents for reading in chunks.
 
@@ -43,6 +46,8 @@ def open_corpus(
         The names of the columns of a file with no header.
     encoding : str, optional
         Needed only for files that are not UTF-8, UTF-16 or Windows-1252.
+    usual_text, usual_id : str, optional
+        Stand-ins for `text` and `id`, such as a saved model's, used if there are such columns.
 
     Examples
     --------
@@ -53,16 +58,21 @@ def open_corpus(
     >>> [chunk.rows() for chunk in corpus.chunks()]
     [[('7', 'Win a prize'), ('8', '')]]
     """
-    hints = Hints(text, id, columns.split(",") if isinstance(columns, str) else columns, encoding)
+    names = columns.split(",") if isinstance(columns, str) else columns
+    hints = Hints(text or usual_text, id or usual_id, names, encoding)
     if is_frame(sources):
         found: list[Source] = [Frame(sources)]
     elif is_driver(sources):
         found = [Streamed(sources)]
     else:
-        found = _open_paths(_paths(sources), hints)
-    if text is None and isinstance(found[0], Streamed):
-        text = found[0].text
-    return Corpus(found, text=text, id=id)
+        found = _open_paths(_paths(sources), hints, text)
+    own_text = found[0].text if isinstance(found[0], Streamed) else None
+    text = text or own_text or _if_present(usual_text, found)
+    return Corpus(found, text=text, id=id or _if_present(usual_id, found))
+
+
+def _if_present(name: str | None, sources: list[Source]) -> str | None:
+    return name if name and all(matching(name, source.schema) for source in sources) else None
 
 
 def _paths(sources: Any) -> list[Path]:
@@ -83,10 +93,13 @@ def _paths(sources: Any) -> list[Path]:
     return [Path(item) for item in items]
 
 
-def _open_paths(paths: list[Path], hints: Hints) -> list[Source]:
+def _open_paths(paths: list[Path], hints: Hints, text: str | None) -> list[Source]:
     """Open each path. Text files are named from the nearest folder that holds them all."""
     homes = [os.path.abspath(path if path.is_dir() else path.parent) for path in paths]  # noqa: PTH100
     root = os.path.commonpath(homes)
+    plain = [path for path in paths if path.suffix.lower() in PLAIN and path.is_file()]
+    tabular = hints.columns or fold(text or "text") != "text"
+    documents = set() if tabular or all(_has_header(path, hints) for path in plain) else set(plain)
     sources: list[Source] = []
     for path, home in zip(paths, homes, strict=True):
         above, script = Path(home).relative_to(root).parts, driver_script(path)
@@ -94,8 +107,10 @@ def _open_paths(paths: list[Path], hints: Hints) -> list[Source]:
             sources.append(Streamed(load_driver(script), script.absolute()))
         elif path.is_dir():
             sources += _open_folder(path, above, hints)
-        elif _is_document(path, hints):
-            sources.append(TextFiles(str(path), [((*above, path.name), str(path))], hints.encoding))
+        elif path in documents:
+            if not (sources and isinstance(sources[-1], TextFiles)):
+                sources.append(TextFiles("the text files", [], hints.encoding))
+            cast(TextFiles, sources[-1]).found.append(((*above, path.name), str(path)))
         else:
             sources += open_table(path, hints)
     return sources
@@ -114,13 +129,10 @@ def _open_folder(folder: Path, above: tuple[str, ...], hints: Hints) -> list[Sou
     return [source for table in tables for source in open_table(Path(table), hints)]
 
 
-def _is_document(path: Path, hints: Hints) -> bool:
-    """Tell a text file from a table that was saved as one, by its first line."""
-    if path.suffix.lower() not in (".txt", ".md") or not path.is_file():
-        return False
-    if hints.columns or fold(hints.text or "text") != "text":
-        return False
+def _has_header(path: Path, hints: Hints) -> bool:
+    """Tell a table that was saved as a text file from a document, by its first line."""
     with open_text(path, file_encoding(path, hints.encoding)) as file:
         cells = re.split(r"[\t,;|]", file.readline(2000).strip())
-    named = any(fold(cell).strip('"') in TEXT_NAMES for cell in cells)
-    return not (named and all(len(cell) < 40 for cell in cells))
+    names = TEXT_NAMES | {fold(hints.text or "text")}
+    named = any(fold(cell).strip('"') in names for cell in cells)
+    return named and all(len(cell) < 40 for cell in cells)
