@@ -13,6 +13,7 @@ from freedive.votes import (
     agreements,
     as_votes,
     co_votes,
+    conflicting,
     outcome_counts,
     patterns,
     tally,
@@ -48,6 +49,7 @@ def test_statistics_follow_their_definitions(case):
     assert found.votes.tolist() == outcome_counts(votes).tolist() == fired.sum(axis=0).tolist()
     assert found.overlaps.tolist() == (fired & (fired @ others)).sum(axis=0).tolist()
     assert found.conflicts.tolist() == conflicts.sum(axis=0).tolist()
+    assert conflicting(votes).tolist() == conflicts[fired].tolist()
     assert agreements(votes).tolist() == (fired & (fired @ same)).sum(axis=0).tolist()
     assert np.array_equal(co_votes(votes).toarray(), fired.T.astype(int) @ fired)
     assert np.allclose(votes.counts(), fired @ (allowed / allowed.sum(axis=1, keepdims=True)))

@@ -1,2 +1,9 @@
 from .base import BaseLabeler as BaseLabeler
+from .baselines import MajorityClassVoter as MajorityClassVoter
+from .baselines import MajorityLabelVoter as MajorityLabelVoter
+from .baselines import RandomVoter as RandomVoter
 from .consensus import ConsensusModel as ConsensusModel
+from .label_model import LabelModel as LabelModel
+from .multilabel import MultilabelModel as MultilabelModel
+from .snorkel_model import SnorkelModel as SnorkelModel
+from .voter import Voter as Voter

@@ -11,6 +11,7 @@ from freedive.errors import InputError
 from freedive.models.checks import check_gold
 from freedive.storage import State, StrPath
 from freedive.votes import Outcomes, Votes, as_votes
+from freedive.votes.blocks import for_blocks
 
 
 class _Load:
@@ -25,7 +26,7 @@ class _Load:
             path = filepath if source is None else source
             if path is None:
                 raise TypeError("load() needs the path of a saved model.")
-            loaded = storage.load(path, kind._kind(), kind.from_state)
+            loaded = storage.load(path, kind.__name__, kind.from_state)
             if model is None:
                 return loaded
             model.__dict__ = loaded.__dict__
@@ -91,9 +92,16 @@ class BaseLabeler(ABC):
         """
         votes = self._read(L)
         proba = self.predict_proba(votes, **inputs)
-        labels = utils.probs_to_preds(proba, tie_break_policy)
         if tie_break_policy == "abstain":
+            labels = np.empty(len(proba), np.int64)
+
+            def decide(rows: slice) -> None:
+                labels[rows] = utils.probs_to_preds(proba[rows], "abstain")
+
+            for_blocks(decide, len(proba), proba.size * 4)
             labels = np.where(self._has_evidence(votes, **inputs), labels, -1)
+        else:
+            labels = utils.probs_to_preds(proba, tie_break_policy)
         return (labels, proba) if return_probs else labels
 
     def score(
@@ -115,11 +123,7 @@ class BaseLabeler(ABC):
 
     def save(self, destination: StrPath) -> None:
         """Write the model as plain data, atomically."""
-        storage.save(destination, self._kind(), self.to_state())
-
-    @classmethod
-    def _kind(cls) -> str:
-        return cls.__name__
+        storage.save(destination, type(self).__name__, self.to_state())
 
     def _read(self, L: Any) -> Votes:
         """Validate votes to predict on, numbering their classes as the fit did."""

@@ -1,12 +1,13 @@
 """Checks of the arguments that label models share."""
 
 from collections.abc import Mapping
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
 from freedive.errors import InputError, listing
-from freedive.votes import Outcomes, class_numbers
+from freedive.votes import Outcomes, Votes, class_numbers
 
 
 def check_balance(
@@ -79,3 +80,58 @@ def check_gold(
     return class_numbers(
         labels, outcomes.cardinality, outcomes.class_names, lambda row: f"{name}, row {row}"
     )
+
+
+def check_precision(prec_init: Any, outcomes: Outcomes) -> np.ndarray:
+    """Return one prior precision per source, given one for all, one each, or one per name."""
+    if hasattr(prec_init, "keys") and set(map(str, prec_init.keys())) == set(
+        outcomes.source_names or ()
+    ):
+        by_name = {str(name): value for name, value in prec_init.items()}
+        prec_init = [by_name[name] for name in outcomes.source_names or ()]
+    precision = np.asarray(prec_init)
+    if precision.dtype.kind not in "iuf":
+        raise TypeError(
+            f"prec_init is of type {type(prec_init)} which is not supported. "
+            "Give one number, or a list with one for each source."
+        )
+    if precision.shape not in ((), (outcomes.n_sources,)):
+        raise InputError(
+            f"prec_init must have shape {outcomes.n_sources}. It has shape {precision.shape}: "
+            "give one number, or one for each source."
+        )
+    precision = np.broadcast_to(precision.astype(float), outcomes.n_sources)
+    if not (right := (precision >= 0) & (precision <= 1)).all():
+        first = int(right.argmin())
+        raise InputError(
+            f"{outcomes.describe(first)}: prec_init is a probability, not {precision[first]:g}."
+        )
+    return precision
+
+
+def check_number(
+    name: str, value: Any, low: float = 0, below: float = np.inf, whole: bool = False
+) -> None:
+    """Refuse a setting that is not a number from `low` up to, but not including, `below`."""
+    if not isinstance(value, Integral if whole else Real) or not low <= float(value) < below:
+        limit = "" if below == np.inf else f" and under {below:g}"
+        kind = "whole number" if whole else "number"
+        raise InputError(f"{name} must be a {kind}, at least {low:g}{limit}, not {value!r}.")
+
+
+def check_rows(votes: Votes) -> Votes:
+    """Refuse to fit on no rows."""
+    if not len(votes):
+        raise InputError("There are no rows to fit on.")
+    return votes
+
+
+def check_saved(values: Any, shape: tuple[int, ...], low: float, high: float) -> np.ndarray:
+    """Return an array from a saved state. A `ValueError` means that the state was altered."""
+    if (
+        values.dtype.kind != "f"
+        or values.shape != shape
+        or not np.all((values >= low) & (values <= high))
+    ):
+        raise ValueError("an array has the wrong shape or impossible values")
+    return values

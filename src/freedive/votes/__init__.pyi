@@ -7,6 +7,7 @@ from .outcomes import Outcomes as Outcomes
 from .stats import Tally as Tally
 from .stats import agreements as agreements
 from .stats import co_votes as co_votes
+from .stats import conflicting as conflicting
 from .stats import outcome_counts as outcome_counts
 from .stats import patterns as patterns
 from .stats import tally as tally

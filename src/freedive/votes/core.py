@@ -148,7 +148,8 @@ def _product(matrix: sp.csr_array, weights: Any) -> np.ndarray:
     if sp.issparse(weights):
         return (matrix @ weights).toarray()
     if weights.shape[1:] == (2,):  # SciPy's loop over several vectors is slow for so few
-        return np.array([matrix @ column for column in weights.T]).T
+        nothing = np.zeros(matrix.shape[0])
+        return np.array([matrix @ side if side.any() else nothing for side in weights.T]).T
     return matrix @ weights
 
 

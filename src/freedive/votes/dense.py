@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from freedive.votes.blocks import for_blocks
+from freedive.votes.blocks import for_blocks, sum_blocks
 from freedive.votes.core import offsets
 
 _NO_VALUES = np.zeros((0, 0), np.int64)
@@ -18,15 +18,37 @@ class Scan:
     ----------
     flags : uint64 array of shape (words, rows)
         One bit for each cell that is a vote.
-    highest : int
+    n_columns, highest : int
     too_low, fractional : bool
         Whether any cell is below the lowest value, or is not a whole number.
     """
 
     flags: np.ndarray
+    n_columns: int
     highest: int
     too_low: bool
     fractional: bool
+
+    def __len__(self) -> int:
+        return self.flags.shape[1]
+
+    @property
+    def covered(self) -> np.ndarray:
+        """Whether each row has a vote."""
+        return self.flags.any(axis=0)
+
+    def column_counts(self) -> np.ndarray:
+        """Count each column's votes, from how often each byte of the flags takes each value."""
+        bits = (np.arange(256)[:, None] >> np.arange(8)) & 1
+
+        def count(rows: slice) -> np.ndarray:
+            octets = (
+                self.flags[first // 64, rows] >> first % 64 & 255
+                for first in range(0, self.n_columns, 8)
+            )
+            return np.array([np.bincount(octet.view(np.int64), minlength=256) for octet in octets])
+
+        return (sum_blocks(count, len(self), 8 * len(self)) @ bits).ravel()[: self.n_columns]
 
 
 def scan(matrix: np.ndarray, lowest: int, threshold: float) -> Scan:
@@ -49,7 +71,7 @@ def scan(matrix: np.ndarray, lowest: int, threshold: float) -> Scan:
 
     for_blocks(flag, len(matrix), matrix.size)
     highest, too_low, fractional = map(max, zip(*found, strict=True))
-    return Scan(flags, highest, bool(too_low), bool(fractional))
+    return Scan(flags, matrix.shape[1], highest, bool(too_low), bool(fractional))
 
 
 def compress(

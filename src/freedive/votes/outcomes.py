@@ -82,15 +82,16 @@ class Outcomes:
         cells = np.r_[plain, negated[which]], np.r_[self.label[plain], others]
         return sp.csr_array((np.ones(len(cells[0])), cells), shape=(len(self), self.cardinality))
 
+    @property
+    def allowed(self) -> np.ndarray:
+        """`classes` as a dense bool array."""
+        return (self.label[:, None] == np.arange(self.cardinality)) != self.negated[:, None]
+
     @cached_property
     def shares(self) -> Any:
         """`classes` with rows that sum to one. It is dense where that multiplies faster."""
         size = np.where(self.negated, self.cardinality - 1, 1)[:, None]
-        if self.cardinality > 32:
-            return sp.csr_array(self.classes / size)
-        return (
-            (self.label[:, None] == np.arange(self.cardinality)) != self.negated[:, None]
-        ) / size
+        return sp.csr_array(self.classes / size) if self.cardinality > 32 else self.allowed / size
 
     def per_source(self, values: np.ndarray) -> np.ndarray:
         """Add up `values`, which has one entry or row per outcome, over each source's outcomes."""

@@ -58,16 +58,14 @@ def tally(votes: Votes) -> Tally:
 
 
 def _tally(votes: Votes) -> Tally:
-    outcomes, matrix, lengths = votes.outcomes, votes.indicator, np.diff(votes.indptr)
+    outcomes, lengths = votes.outcomes, np.diff(votes.indptr)
     counts = _column_sums(votes)
-    if outcomes.cardinality > 2 and outcomes.negated.any():
-        clashes = _clashes(votes)
+    if _has_open_votes(votes):
+        clashes = conflicting(votes)
         conflicts = np.bincount(votes.indices[clashes], minlength=len(outcomes))
         conflicted = np.bincount(votes.rows[clashes], minlength=len(votes)) > 0
     else:
-        # Labels differ where their variance is positive. With two classes, "not 0" is 1.
-        label = (outcomes.label ^ outcomes.negated).astype(float)
-        conflicted = lengths * (matrix @ label**2) > (matrix @ label) ** 2
+        conflicted = _disagree(votes)
         conflicts = _column_sums(votes, conflicted)
     alone = np.bincount(votes.indices[votes.indptr[:-1][lengths == 1]], minlength=len(outcomes))
     rows = [int(np.count_nonzero(flags)) for flags in (lengths, lengths > 1, conflicted)]
@@ -75,13 +73,31 @@ def _tally(votes: Votes) -> Tally:
     return Tally(len(votes), rows[0], rows[1], rows[2], sources[0], sources[1], sources[2], counts)
 
 
-def _clashes(votes: Votes) -> np.ndarray:
-    """Say whether each vote conflicts with another on its row, where some say "not X"."""
+def conflicting(votes: Votes) -> np.ndarray:
+    """Say whether each vote, in the order of `indices`, conflicts with another on its row."""
+    if not _has_open_votes(votes):
+        return np.repeat(_disagree(votes), np.diff(votes.indptr))
     negated = votes.outcomes.negated[votes.indices]
     said, denied = _company(votes, ~negated), _company(votes, negated)
     rows = votes.rows
     plain = np.bincount(rows[~negated], minlength=len(votes))[rows]
     return np.where(negated, said > 0, (said < plain) | (denied > 0))
+
+
+_clashes = conflicting
+
+
+def _has_open_votes(votes: Votes) -> bool:
+    """Say whether a vote can allow several classes. With two classes, "not 0" is just 1."""
+    return votes.outcomes.cardinality > 2 and bool(votes.outcomes.negated.any())
+
+
+def _disagree(votes: Votes) -> np.ndarray:
+    """Say whether each row's votes, none open, name several classes: their variance is positive."""
+    matrix, label = votes.indicator, (votes.outcomes.label ^ votes.outcomes.negated).astype(float)
+    sums = matrix @ label
+    squares = sums if label.max(initial=0) <= 1 else matrix @ label**2
+    return np.diff(votes.indptr) * squares > sums**2
 
 
 def _company(votes: Votes, among: np.ndarray | slice) -> np.ndarray:

@@ -1,0 +1,1 @@
+from .collection import LFS as LFS
