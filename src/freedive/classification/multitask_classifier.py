@@ -16,11 +16,12 @@ from freedive.classification.utils import move_to_device, scores_frame
 from freedive.errors import InputError, listing
 from freedive.utils import probs_to_preds
 from freedive.utils.config_utils import merge_config
+from freedive.utils.labels import ABSTAIN
 
 KIND = "multi-task classifier"
-UNLABELLED = -1
 
 Remap = Mapping[str, str | None]
+NO_REMAP: Remap = {}
 
 
 class ClassifierConfig(NamedTuple):
@@ -122,9 +123,9 @@ class MultitaskClassifier(nn.Module):
     ) -> tuple[dict[str, torch.Tensor], dict[str, int]]:
         """Return each task's loss and its number of labelled rows. A task with none is left out."""
         losses, counts = {}, {}
-        for task, logits in self._logits(X_dict, self._tasks_of(Y_dict, {}).values()).items():
+        for task, logits in self._logits(X_dict, self._tasks_of(Y_dict, NO_REMAP).values()).items():
             labels = move_to_device(Y_dict[task], self._gpu)
-            known = labels != UNLABELLED
+            known = labels != ABSTAIN
             if known.ndim > 1:
                 known = known.flatten(1).any(dim=1)
             if count := int(known.count_nonzero()):
@@ -135,7 +136,7 @@ class MultitaskClassifier(nn.Module):
 
     @torch.no_grad()
     def predict(
-        self, dataloader: DictDataLoader, return_preds: bool = False, remap_labels: Remap = {}
+        self, dataloader: DictDataLoader, return_preds: bool = False, remap_labels: Remap = NO_REMAP
     ) -> dict[str, dict[str, torch.Tensor]]:
         """Return "golds", "probs" and, if asked, "preds": each a dict of float tensors by label.
 
@@ -168,7 +169,7 @@ class MultitaskClassifier(nn.Module):
     def score(
         self,
         dataloaders: Sequence[DictDataLoader],
-        remap_labels: Remap = {},
+        remap_labels: Remap = NO_REMAP,
         as_dataframe: bool = False,
     ) -> Any:
         """Return scores named "label/dataset/split/metric", or a pandas frame of them.
@@ -182,7 +183,7 @@ class MultitaskClassifier(nn.Module):
                 preds, probs = results["preds"][label], results["probs"][label]
                 if golds.shape == probs.shape:
                     best = golds.max(dim=1)
-                    golds = best.indices.masked_fill(best.values == UNLABELLED, UNLABELLED)
+                    golds = best.indices.masked_fill(best.values == ABSTAIN, ABSTAIN)
                 scorer = self.scorers[remap_labels.get(label) or label]
                 for metric, score in scorer.score(golds, preds, probs).items():
                     scores[label, loader.dataset.name, loader.dataset.split, metric] = score
@@ -217,8 +218,8 @@ class MultitaskClassifier(nn.Module):
 
     def _tasks_of(self, labels: Iterable[str], remap: Remap) -> dict[str, str]:
         """Pair labels with the tasks that predict them, leaving out those that none does."""
-        pairs = ((name, remap.get(name, name in self.task_names and name)) for name in labels)
-        return {label: task for label, task in pairs if task}
+        tasks = {**{name: name for name in self.task_names}, **remap}
+        return {label: task for label in labels if (task := tasks.get(label))}
 
     def _saved_name(self, name: str) -> str:
         """Leave out DataParallel's level, so that a file loads with and without it."""

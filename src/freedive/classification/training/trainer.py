@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -28,8 +28,8 @@ from freedive.classification.training.optimization import (
 )
 from freedive.classification.training.schedulers import ShuffledScheduler, batch_schedulers
 from freedive.errors import InputError, listing
-from freedive.progress import step
 from freedive.utils.config_utils import merge_config
+from freedive.utils.progress_bar import optional_step
 
 KIND = "trainer"
 WRITERS = {"json": LogWriter, "tensorboard": TensorBoardWriter}
@@ -69,12 +69,11 @@ class Trainer:
         n_steps = config.n_epochs * self.n_batches_per_epoch
         self._prepare_steps(model, n_steps)
         self._prepare_records()
-        silent = nullcontext(lambda done: None)
         model.train()
         try:
             with (
                 _seeded(config.seed),
-                step("Training", n_steps) if config.progress_bar else silent as advance,
+                optional_step("Training", n_steps, config.progress_bar) as advance,
             ):
                 for _ in range(config.n_epochs):
                     for batch, _loader in self.batch_scheduler.get_batches(train):

@@ -8,9 +8,9 @@ from torch import nn
 
 from freedive.analysis import Scorer
 from freedive.classification import DictDataLoader, Operation, Task
-from freedive.classification.multitask_classifier import UNLABELLED
 from freedive.errors import InputError
 from freedive.slicing.aware.combiner import SliceCombinerModule
+from freedive.utils.labels import ABSTAIN
 
 BASE = "base"  # the slice of all rows
 
@@ -39,7 +39,7 @@ def add_slice_labels(dataloader: DictDataLoader, base_task: Task, S: np.recarray
     for name in _with_base(S.dtype.names):
         inside = torch.from_numpy(S[name] > 0 if name in S.dtype.names else np.full(len(S), True))
         own_labels = labels.clone()
-        own_labels[~inside] = UNLABELLED
+        own_labels[~inside] = ABSTAIN
         added[f"{base_task.name}_slice:{name}_ind"] = inside.long()
         added[f"{base_task.name}_slice:{name}_pred"] = own_labels
     dataset.Y_dict = dataset.Y_dict | added  # other data sets may share the dictionary
