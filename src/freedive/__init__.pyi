@@ -26,3 +26,4 @@ from .lfs.multipolar import multipolar_to_monopolar as multipolar_to_monopolar
 from .pipeline import fit as fit
 from .pipeline import label as label
 from .pipeline import predict as predict
+from .pipeline import suggest as suggest

@@ -57,7 +57,7 @@ class Known:
             return
         missing = np.ones(self.table.height, bool)
         missing[np.concatenate(matched)] = False
-        ids = self.table.filter(missing & pl.col("value").is_not_null())["key"]
+        ids = self.table["key"].filter(missing)
         if len(ids):
             raise InputError(
                 f"{self.origin}: these ids match no document: "
@@ -82,7 +82,7 @@ def find_known(given: Any, role: str, layout: Layout, encoding: str | None) -> K
             f"{role} {str(given)!r} is neither a file nor a column. "
             f"The columns are {listing(layout.columns)}."
         )
-    table = read_table(given, encoding=encoding)
+    table = read_table(given, encoding=encoding, id=next(iter(layout.id_columns), None))
     table = pl.DataFrame(
         unescape(column).alias(name)
         for column, name in zip(table, unescape(pl.Series(table.columns)), strict=True)
@@ -96,19 +96,24 @@ def code_values(
     """Map each distinct value, given with its first row, to its class or its row of flags."""
     codes = {}
     for value, row in values.items():
-        names = re.split(r"\s*[|;,]\s*", value) if multilabel else [value]
-        if classes.find(value) is not None:
-            names = [value]
-        elif fold(value) in ("-1", "-1.0"):
+        names = [value] if classes.find(value) is not None else names_in(value, multilabel)
+        if names is None:
             continue
-        elif multilabel and fold(value) == "none":
-            names = []
         unknown = [name for name in names if classes.find(name) is None]
         where = locate(row) if unknown else ""
         positions = [classes.position(name, where) for name in names]
         flags = np.isin(np.arange(len(classes)), positions).astype(np.int8)
         codes[value] = flags if multilabel else np.array(positions[0])
     return codes
+
+
+def names_in(value: str, multilabel: bool) -> list[str] | None:
+    """Return the class names that a known label holds, or None if it stands for unknown."""
+    if fold(value) in ("-1", "-1.0"):
+        return None
+    if not multilabel:
+        return [value]
+    return [] if fold(value) == "none" else re.split(r"\s*[|;,]\s*", value)
 
 
 def apply_codes(

@@ -1,7 +1,12 @@
+from .keywords import beliefs_of as beliefs_of
+from .keywords import drops as drops
+from .keywords import gold_beliefs as gold_beliefs
 from .page import render as render
+from .picking import pick as pick
 from .scored import Fit as Fit
 from .scored import Scored as Scored
 from .scored import is_known as is_known
+from .suggested import Suggestions as Suggestions
 from .summary import summarize as summarize
 from .tally import Tally as Tally
 from .terminal import as_text as as_text

@@ -7,9 +7,8 @@ import numpy as np
 import polars as pl
 
 from freedive.analysis import get_label_buckets
-from freedive.corpus.columns import fold
 from freedive.report.evidence import margins, objections
-from freedive.report.excerpts import excerpts
+from freedive.report.excerpts import excerpts, reads_text
 from freedive.report.review import id_cells, label_lists
 from freedive.report.scored import Fit, Scored, is_known, same
 from freedive.report.scores import Figures
@@ -94,7 +93,7 @@ def describe(
     bounds = votes.rows[kept].searchsorted(np.arange(len(rows) + 1)).tolist()
     fired = get_label_buckets(source[kept])
     fired = {int(place[j]): votes.rows[kept][at] for (j,), at in fired.items()}
-    rules = {p: rule for p in fired if _reads_text(rule := fit.rules.rules[listed[p]], shown)}
+    rules = {p: rule for p in fired if reads_text(rule := fit.rules.rules[listed[p]], shown.texts)}
     return described | {
         "id": shown.ids.select(pl.concat_str(pl.all(), separator=" / ")).to_series().to_list(),
         "key": id_cells(shown.ids).to_list(),
@@ -112,11 +111,6 @@ def describe(
 
 def _tenths(values: np.ndarray) -> np.ndarray:
     return np.rint(10 * values).astype(int)
-
-
-def _reads_text(rule: Any, scored: Scored) -> bool:
-    column = getattr(rule, "column", None)
-    return column is None or fold(column) == fold(scored.texts.name)
 
 
 def _groups(

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import polars as pl
 
+from freedive.corpus.columns import matching
 from freedive.labeling.rules import KeywordMatcher, KeywordRule, RegexRule, Rule
 from freedive.labeling.rules.keywords import fold
 from freedive.utils.text import tidy
@@ -12,7 +13,7 @@ from freedive.utils.text import tidy
 Part = str | tuple[str, int]  # plain text, or a match and its rule's position
 Match = tuple[int, int, int]  # start and end in bytes, and the rule's position
 
-MAX_SEARCHED = 20_000  # characters of a document
+MAX_SEARCHED = 12_000  # characters of a document
 MAX_MATCHES = 30  # in a document
 CONTEXT = 60  # bytes on each side of a match
 GAP = " … "
@@ -22,11 +23,11 @@ _FENCE = "\uffff"  # not a character, so it can be put round matches
 def excerpts(
     texts: pl.Series, rules: Mapping[int, Rule], fired: Mapping[int, np.ndarray], sizes: np.ndarray
 ) -> list[list[Part]]:
-    """Quote about `sizes` bytes of each text: its start, and the first match of each rule.
+    """Quote about `sizes` bytes of each tidy text: its start, and the first match of each rule.
 
     `fired` gives the rows on which each of the rules fired.
     """
-    heads = tidy(texts.str.head(MAX_SEARCHED))
+    heads = texts.str.head(MAX_SEARCHED)
     found = pl.concat([_keyword_matches(heads, rules, fired), *_regex_matches(heads, rules, fired)])
     found = found.sort("row", "start", -pl.col("end"), "rule")
     first = pl.struct("row", "rule").is_first_distinct()
@@ -37,6 +38,25 @@ def excerpts(
         matches[row].append((start, end, rule))
     contents = heads.cast(pl.Binary).to_list()
     return [_quote(*one) for one in zip(contents, matches, sizes.tolist(), strict=True)]
+
+
+def snippets(texts: pl.Series, rule: KeywordRule) -> tuple[str, ...]:
+    """Quote a rule's first match in each text, with a few words on each side, on one line."""
+    hits = _keyword_matches(texts, {0: rule}, {0: np.arange(len(texts))})
+    quoted = []
+    for row, start, end, _ in hits.unique("row", keep="first", maintain_order=True).iter_rows():
+        content = texts[row].encode()
+        start = _word_start(content, start - CONTEXT * 2 // 3, start)
+        end = _word_end(content, end + CONTEXT * 2 // 3)
+        words = " ".join(content[start:end].decode(errors="ignore").split())
+        quoted.append("..." * (start > 0) + words + "..." * (end < len(content)))
+    return tuple(quoted)
+
+
+def reads_text(rule: object, texts: pl.Series) -> bool:
+    """Say whether a rule reads these texts, and not another column."""
+    column = getattr(rule, "column", None)
+    return column is None or bool(matching(column, [texts.name]))
 
 
 def _quote(content: bytes, matches: list[Match], size: int) -> list[Part]:
@@ -56,14 +76,17 @@ def _quote(content: bytes, matches: list[Match], size: int) -> list[Part]:
                 break
             spare -= 2 * CONTEXT + end - start
             if start - CONTEXT > shown_to:
-                resume = content.find(b" ", start - CONTEXT, start) + 1 or start - CONTEXT
                 parts.append(text(at, shown_to) + GAP)
-                at = resume
+                at = _word_start(content, start - CONTEXT, start)
             shown_to = _word_end(content, end + CONTEXT)
         parts += text(at, start), (text(start, end), rule)
         at = end
     parts.append(text(at, shown_to) + GAP.rstrip() * (shown_to < len(content)))
     return [part for part in parts if part]
+
+
+def _word_start(content: bytes, at: int, before: int) -> int:
+    return 0 if at <= 0 else content.find(b" ", at, before) + 1 or at
 
 
 def _word_end(content: bytes, at: int) -> int:

@@ -31,7 +31,9 @@ def harmless(text: str, most: int = 40) -> str:
     >>> print(harmless("red\x1b[31m\n"))
     red\x1b[31m\n
     """
-    shown = "".join(ascii(c)[1:-1] if _acts(c) else c for c in text[: most + 1])
+    if len(text) <= most and text.isprintable():
+        return text
+    shown = "".join(ascii(c)[1:-1] if acts(c) else c for c in text[: most + 1])
     return shown if len(shown) <= most else shown[: most - 3] + "..."
 
 
@@ -58,7 +60,8 @@ def majority_note(report: Figures) -> str:
     return "Majority vote earns its share of a tie, or of a document on which no rule fires."
 
 
-def _acts(character: str) -> bool:
+def acts(character: str) -> bool:
+    """Say whether a character is invisible, or could move or restyle the text around it."""
     # Joiners are formatting characters too, but words in Persian and Hindi need them.
     kind = unicodedata.category(character)
     return kind in ("Cc", "Cf", "Cs", "Zl", "Zp") and character not in "\u200c\u200d"

@@ -13,7 +13,7 @@ from freedive.utils.text import tidy
 # Two of these side by side are inside a word. Scripts written without spaces show no word ends,
 # and the marks that style an emoji belong to no word.
 _UNSPACED = "Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan"
-_LETTER = (
+LETTER = (
     r"[\w--[\p{Variation_Selector}\u200d\u20e3\u30fc"
     + "".join(rf"\p{{{script}}}" for script in _UNSPACED)
     + "]]"
@@ -89,7 +89,7 @@ def _letters() -> np.ndarray:
     """Say whether each code point is a letter. The last entry stands for all the higher ones."""
     points = np.arange(_LAST_LETTER + 2, dtype="<u4")
     characters = pl.Series([points.tobytes().decode("utf-32-le", "replace")])
-    return characters.str.split("").explode().str.contains(_LETTER).to_numpy(writable=True)
+    return characters.str.split("").explode().str.contains(LETTER).to_numpy(writable=True)
 
 
 def _hash_table(edges: dict[int, int]) -> np.ndarray:
