@@ -57,9 +57,8 @@ def sampling():
     keywords = [freedive.KeywordRule(str(j), *r) for j, r in enumerate(texts.keyword_rules(12, 3))]
     for title in ("a sample", "all rows"):
         found = freedive.label(frame, keywords, cache=False)["label"].cast(int)
-        print(
-            f"400,000 sorted rows, fit on {title}: {100 * np.mean((found == frame['truth']).to_numpy()):.2f}% right"
-        )
+        right = 100 * np.mean((found == frame["truth"]).to_numpy())
+        print(f"400,000 sorted rows, fit on {title}: {right:.2f}% right")
         sampling.MAX_DOCUMENTS = sampling.MAX_SIZE = sampling.MAX_CELLS = 10**12
 
 

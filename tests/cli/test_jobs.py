@@ -73,7 +73,7 @@ def test_label_then_predict(freedive, tickets, ticket_rules, write, tmp_path):
     write("new/a.txt", "My package never arrived"), write("new/sub/b.txt", "I was charged twice")
     status, out, _ = freedive("predict", tmp_path / "out/model.freedive", tmp_path / "new")
     assert pl.read_csv(io.StringIO(out)).select("id", "label", "source", "rules").rows() == [
-        ("a.txt", "delivery", "text", None),
+        ("a.txt", "delivery", "text", ""),
         ("sub/b.txt", "billing", "rules", "payments"),
     ]
 
@@ -143,7 +143,7 @@ def test_a_full_disk_leaves_the_earlier_output(earlier, tmp_path, words, room):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
     )
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
-    assert sorted(os.listdir("out")) == NAMES
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == NAMES
     assert contents(tmp_path / "out") == earlier
 
 

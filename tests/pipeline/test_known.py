@@ -27,10 +27,10 @@ def test_a_gold_file_joins_on_the_id(topics, write, content, encoding):
     ("content", "message"),
     [
         ("id,label\n32,ant\n00001,ant\n", "match no document: '32'"),
-        ("id,label\n00001,aunt\n", "row 2.*'aunt' is not a class.*mean 'ant'"),
+        ("id,label\n00001,aunt\n", "id '00001': 'aunt' is not a class.*mean 'ant'"),
         ("id,label\n00001,ant\n00001,bee\n", "two different labels to '00001'"),
         ("id,label\n,ant\n", "match no document: ''"),
-        ("key,label\n00001,ant\n", "no column 'id'"),
+        ("key,label\n00001,ant\n", "columns are 'key', 'label'"),
         ("id,a,b\n00001,ant,ant\n", "'label'"),
     ],
 )

@@ -57,9 +57,8 @@ class DaskChunks(Chunks):
 
     def _repeated(self, column: str) -> list[Any]:
         counts = self._frame[column].astype("string").fillna("").value_counts(split_out=True)
-        counts = counts.to_frame("count").rename_axis("id").reset_index()
-        odd = counts[(counts["count"] > 1) | (counts["id"] == "")]
-        return odd.map_partitions(lambda part: part[:1])["id"].compute().tolist()
+        odd = counts.map_partitions(lambda part: part[(part > 1) | (part.index == "")].iloc[:1])
+        return odd.compute().index.tolist()
 
     def _start(self, cast: Cast, columns: list[str]) -> None:
         parts, starts = self._frame[columns].to_delayed(), accumulate([0, *self._lengths])

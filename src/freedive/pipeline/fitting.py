@@ -14,7 +14,7 @@ from freedive.models import ConsensusModel, MultilabelModel
 from freedive.pipeline.cache import Cache
 from freedive.pipeline.chunks import Chunks
 from freedive.pipeline.classifier import Classifier
-from freedive.pipeline.known import Known, code_values, find_known
+from freedive.pipeline.known import code_values, find_known
 from freedive.pipeline.labelling import Documents, Labelling, Reading
 from freedive.pipeline.output import label_schema
 from freedive.pipeline.run import Run, output_files
@@ -133,7 +133,7 @@ def read_corpus(
         )
     rules = rules.with_classes(survey.answers)
     codes = tuple(
-        code_values(seen.values, rules.classes, multilabel, partial(_where, chunks, labels))
+        code_values(seen.values, rules.classes, multilabel, partial(labels.place, chunks))
         for labels, seen in zip(known, (survey.gold, survey.truth), strict=True)
     )
     shape = (len(rules.classes),) if multilabel else ()
@@ -152,7 +152,3 @@ def draw_sample(
         Documents.concatenate([part.documents for part in parts]),
         np.concatenate([part.embeddings for part in parts]) if encoder else None,  # type: ignore[misc]
     )
-
-
-def _where(chunks: Chunks, known: Known, row: int) -> str:
-    return f"{known.origin}, for {chunks.locate(row)}"

@@ -15,7 +15,7 @@ from freedive.corpus.columns import fold, matching
 from freedive.corpus.identity import document_ids
 from freedive.errors import InputError, listing
 from freedive.labeling.rules import Classes
-from freedive.pipeline.chunks import Chunk, Layout
+from freedive.pipeline.chunks import Chunk, Chunks, Layout
 from freedive.utils.frames import is_from
 from freedive.utils.text import tidy
 
@@ -50,6 +50,12 @@ class Known:
         if self.column is not None:
             values = _values(chunk.frame[self.column])
         return values.to_frame("value").with_columns(random=True, entry=pl.lit(None, pl.UInt32))
+
+    def place(self, chunks: Chunks, row: int, entry: int | None) -> str:
+        """Say where a document's label stands, for a message."""
+        if self.table is None or entry is None:
+            return f"{self.origin}, {chunks.locate(row)}"
+        return f"{self.origin}, id {self.table['key'][entry].replace(SEPARATOR, ', ')!r}"
 
     def refuse_unmatched(self, matched: list[np.ndarray]) -> None:
         """Raise an error unless the table's every entry was found in the corpus."""
@@ -91,16 +97,16 @@ def find_known(given: Any, role: str, layout: Layout, encoding: str | None) -> K
 
 
 def code_values(
-    values: dict[str, int], classes: Classes, multilabel: bool, locate: Callable[[int], str]
+    values: dict[str, Any], classes: Classes, multilabel: bool, place: Callable[..., str]
 ) -> dict[str, np.ndarray]:
-    """Map each distinct value, given with its first row, to its class or its row of flags."""
+    """Map each distinct value, given with its first place, to its class or its row of flags."""
     codes = {}
-    for value, row in values.items():
+    for value, first in values.items():
         names = [value] if classes.find(value) is not None else names_in(value, multilabel)
         if names is None:
             continue
         unknown = [name for name in names if classes.find(name) is None]
-        where = locate(row) if unknown else ""
+        where = place(*first) if unknown else ""
         positions = [classes.position(name, where) for name in names]
         flags = np.isin(np.arange(len(classes)), positions).astype(np.int8)
         codes[value] = flags if multilabel else np.array(positions[0])

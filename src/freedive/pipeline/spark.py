@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate
 from typing import Any
@@ -50,7 +51,7 @@ class SparkChunks(Chunks):
         rows.unpersist()
 
     def __del__(self) -> None:
-        if hasattr(self, "_chunks"):
+        with suppress(Exception):  # there may be no chunks yet, or no Spark any more
             self._chunks.unpersist()
 
     def each(self, step: Callable[[Chunk], T], doing: str) -> Iterator[T]:

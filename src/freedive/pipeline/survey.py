@@ -17,15 +17,15 @@ from freedive.votes import Outcomes
 
 @dataclass
 class Seen:
-    """The known labels in some documents: how many, each value's first row, the entries used."""
+    """Some documents' known labels: how many, where each value first is, the entries used."""
 
     count: int = 0
-    values: dict[str, int] = field(default_factory=dict)
+    values: dict[str, tuple[int, int | None]] = field(default_factory=dict)  # row and entry
     entries: list[np.ndarray] = field(default_factory=list)
 
     def add(self, later: "Seen") -> None:
         self.count += later.count
-        self.values |= {v: row for v, row in later.values.items() if v not in self.values}
+        self.values |= {v: first for v, first in later.values.items() if v not in self.values}
         self.entries += later.entries
 
 
@@ -79,5 +79,6 @@ def _seen(known: Known, chunk: Chunk) -> Seen:
     if not known:
         return Seen()
     found = known.look_up(chunk).with_columns(row=chunk.rows).drop_nulls("value")
-    first = found.unique("value", keep="first", maintain_order=True).select("value", "row")
-    return Seen(found.height, dict(first.rows()), [found["entry"].drop_nulls().to_numpy()])
+    first = found.unique("value", keep="first", maintain_order=True)
+    values = {value: (row, entry) for value, row, entry in first["value", "row", "entry"].rows()}
+    return Seen(found.height, values, [found["entry"].drop_nulls().to_numpy()])

@@ -1,0 +1,33 @@
+site_name: freedive
+theme: readthedocs
+markdown_extensions:
+  - pymdownx.superfences
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            docstring_style: numpy
+            docstring_options: { warnings: false }
+            show_source: false
+            show_root_heading: true
+            heading_level: 3
+nav:
+  - index.md
+  - tutorial.md
+  - rules.md
+  - corpora.md
+  - model.md
+  - report.md
+  - command-line.md
+  - votes.md
+  - api.md
+  - migrating-from-snorkel.md
+  - migrating-from-flippers.md
+  - migrating-from-quantgov.md
+  - clusters.md
+  - files.md
+  - benchmarks.md
+  - architecture.md
