@@ -13,7 +13,9 @@ from freedive.models.moments.posterior import BalanceLoss, posterior
 from freedive.models.polar import PolarLabeler
 from freedive.storage import State
 
-MARGIN = 1e-6
+# flippers works in single precision, where 1 - 1e-6 lies 1.3% further from one. Silence counts as
+# log(1 - mu), so that difference would show in the probabilities.
+LOWEST, HIGHEST = 1e-6, float(np.float32(1 - 1e-6))
 
 
 class SnorkelModel(PolarLabeler):
@@ -125,10 +127,10 @@ class SnorkelModel(PolarLabeler):
         model = cls(**declared, class_balances=state["balance"])
         if state["mu"] is not None:
             shape = model.n_weak, model.cardinality
-            model.mu = check_saved(state["mu"], shape, MARGIN / 2, 1 - MARGIN / 2)
+            model.mu = check_saved(state["mu"], shape, LOWEST / 2, HIGHEST)
             model.outcomes_, model.loss_history = outcomes, state["loss_history"].tolist()
         return model
 
 
 def _confine(mu: Any) -> Any:
-    return mu.clip(MARGIN, 1 - MARGIN)
+    return mu.clip(LOWEST, HIGHEST)

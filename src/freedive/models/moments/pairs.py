@@ -9,6 +9,7 @@ from freedive.models.moments.device import Device
 from freedive.votes import Votes, co_votes, outcome_counts
 
 SMALL = 2**21  # entries of a matrix that is always worth forming
+LARGE_TABLE = 2**19  # parameters, from which single precision is worth its speed and memory
 
 
 class Pairs:
@@ -27,7 +28,7 @@ class Pairs:
     def __init__(self, votes: Votes, device: Device) -> None:
         size, lengths = len(votes.outcomes), np.diff(votes.indptr).astype(float)
         self.votes, self.device = votes, device
-        self.dtype = np.float32 if size * votes.outcomes.cardinality > SMALL / 4 else np.float64
+        self.dtype = np.float32 if size * votes.outcomes.cardinality > LARGE_TABLE else np.float64
         self._row_work = np.einsum("i,i", lengths, lengths)
         self._formed: Any = None
         if min(self._row_work, size**2) <= max(SMALL, 2 * len(votes.indices)):
