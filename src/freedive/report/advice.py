@@ -6,7 +6,6 @@ from freedive.report.scores import Figures, ratio
 from freedive.report.wording import count, harmless, percent
 
 MAX_STEPS = 6
-ENOUGH_GOLD = 100
 LOW_COVERAGE = 0.8
 NOTABLE = 0.01  # of the documents
 
@@ -94,15 +93,12 @@ def _tidy(report: Figures) -> Iterator[Figures]:
 
 def _review(report: Figures) -> Figures:
     if report["gold"] >= report["documents"]:
-        text = "Every document has a gold label. The model is sure that these ones are wrong."
+        text = "Every document has a gold label. The model doubts these, if any."
         return _step("Check the gold labels.", text, kind="mislabelled")
     title = "Label some more documents." if report["gold"] else "Label some documents."
+    text = "Your answers correct the model where it is weakest. Pass the download to `--gold`."
     if report["scores"] is None:
-        text = "No label has been checked at random yet, so the accuracy is not known. "
-    else:
-        text = ""
-    amount = "Each round" if report["gold"] >= ENOUGH_GOLD else f"A round of {ENOUGH_GOLD}"
-    text += f"{amount} corrects the model where it is weakest. Pass the download to `--gold`."
+        text = f"No label has been checked at random yet, so the accuracy is not known. {text}"
     return _step(title, text, section="review")
 
 

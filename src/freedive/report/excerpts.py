@@ -135,11 +135,12 @@ def _regex_matches(
             continue
         own = texts.gather(fired[j]).str.replace_all(_FENCE, "\ufffd", literal=True)
         fenced = own.str.replace_all(tidy(pl.Series([rule.regex])).item(), f"{_FENCE}$0{_FENCE}")
+        fenced = fenced.str.replace_all(2 * _FENCE, "", literal=True)  # empty matches
         pieces = fenced.str.split(_FENCE).list.head(2 * MAX_MATCHES + 1)
         row = np.repeat(fired[j], pieces.list.len().to_numpy() // 2)
         ends = pieces.list.eval(pl.element().str.len_bytes().cum_sum().head(pl.len() - 1))
         start, end = ends.explode().drop_nulls().to_numpy().reshape(-1, 2).T
-        yield _matches(row, start, end, np.full(len(row), j)).filter(end > start)
+        yield _matches(row, start, end, np.full(len(row), j))
 
 
 def _matches(*columns: object) -> pl.DataFrame:

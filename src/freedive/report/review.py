@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from freedive.corpus.escaping import _escape as escape
+from freedive.corpus import escape
 from freedive.report.picking import Review
 from freedive.report.scored import Scored
 from freedive.report.scores import Figures

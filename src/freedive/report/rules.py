@@ -31,6 +31,8 @@ def rule_figures(tally: Tally, marks: Marks, fit: Fit) -> list[Figures]:
         fired, (right, judged) = int(votes.votes[j]), marks.rules[:, j]
         original = originals.setdefault(copies[j], j) if fired else j
         doubt = interval(objected[j], sampled[j])
+        measured = interval(right, judged)
+        cleared = measured is not None and measured[0] > 0.5
         rules.append(
             {
                 "name": name,
@@ -42,11 +44,11 @@ def rule_figures(tally: Tally, marks: Marks, fit: Fit) -> list[Figures]:
                 "overruled": ratio(fired - tally.upheld[j], fired),
                 "estimated_precision": plain(precision[j]) if fired else None,
                 "precision": ratio(right, judged),
-                "precision_interval": interval(right, judged),
+                "precision_interval": measured,
                 "precision_documents": int(judged),
                 "dead": not fired,
                 "copy_of": None if original == j else names[original],
-                "contradicted": bool(doubt and doubt[0] > 0.5),
+                "contradicted": bool(doubt and doubt[0] > 0.5 and not cleared),
             }
         )
     return rules

@@ -2,22 +2,17 @@
 
 import numpy as np
 
-from freedive.votes import Outcomes, Votes
-from freedive.votes.stats import _clashes as clashes
+from freedive.votes import Outcomes, Votes, conflicting
 
 
 def opposed(votes: Votes, multilabel: bool) -> np.ndarray:
     """Say whether each vote conflicts with another on its row."""
-    outcomes = votes.outcomes
-    negated, label = outcomes.negated[votes.indices], outcomes.label[votes.indices]
-    if multilabel:  # only "X" and "not X" conflict
-        cells = votes.rows * outcomes.cardinality + label
-        return np.isin(cells, np.intersect1d(cells[negated], cells[~negated]))
-    if outcomes.cardinality > 2 and negated.any():
-        return clashes(votes)
-    label, rows = label ^ negated, votes.rows  # with two classes, "not 0" is 1
-    differs = label != label[votes.indptr[rows]]
-    return (np.bincount(rows[differs], minlength=len(votes)) > 0)[rows]
+    if not multilabel:
+        return conflicting(votes)
+    outcomes = votes.outcomes  # only "X" and "not X" conflict
+    negated = outcomes.negated[votes.indices]
+    cells = votes.rows * outcomes.cardinality + outcomes.label[votes.indices]
+    return np.isin(cells, np.intersect1d(cells[negated], cells[~negated]))
 
 
 def exclude(outcomes: Outcomes, one: np.ndarray, other: np.ndarray, multilabel: bool) -> np.ndarray:

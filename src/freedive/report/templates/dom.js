@@ -77,10 +77,11 @@ function pagedList(items, draw, step) {
 /** A table that sorts by any column. A column has a title, a value to sort by, and may draw it. */
 function table(rows, columns, step) {
   const [body, footer] = [el("tbody"), el("div")];
+  const narrow = matchMedia("(max-width: 600px)").matches; // where each row is a tall block
   const cell = (tag, column) => (column.text ? tag : `${tag}.figure`);
   const drawRow = (row) => el("tr", {}, columns.map((c) =>
     el(cell("td", c), { "data-title": c.title }, c.draw?.(row) ?? percent(c.value(row)))));
-  const draw = (ordered) => fill(footer, paged(body, ordered, drawRow, step));
+  const draw = (ordered) => fill(footer, paged(body, ordered, drawRow, narrow ? step / 2 : step));
 
   function sort(column, head) {
     const before = head.getAttribute("aria-sort");
