@@ -1,9 +1,19 @@
-"""Fit the sources."""
+"""Choose among the estimators by what the votes look like, and blend their results."""
 
 import numpy as np
 
+from freedive.models.sources.copies import find_copies
+from freedive.models.sources.crowd import POOL_VOTES, fit_crowd
+from freedive.models.sources.gold import follow_balance, follow_gold
 from freedive.models.sources.model import SourceModel
+from freedive.models.sources.rules import fit_cautious, fit_independent
+from freedive.models.sources.sample import TINY, Logits, Sample, normalised, softmax
 from freedive.votes import Votes
+
+ONE_SIDED = 0.99  # the share of a source's votes that say the same thing, if it is a rule
+CROWD = 30  # this many workers check one another well enough to be trusted as a crowd
+GROW = 0.5
+DEFAULT = 0.9  # the least probability of the default class on a row with no vote
 
 
 def fit_sources(
@@ -14,26 +24,78 @@ def fit_sources(
     gold: np.ndarray | None = None,
     weights: np.ndarray | None = None,
 ) -> SourceModel:
-    """Learn what each vote is worth."""
-    outcomes, matrix = votes.outcomes, votes.matrix
-    k = outcomes.cardinality
-    weights = np.ones(len(votes)) if weights is None else weights
-    allowed = outcomes.classes.toarray()
-    counts = votes.counts()
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-12)
-    if gold is not None:
-        shares[gold >= 0] = np.eye(k)[gold[gold >= 0]]
-    seen = matrix.T @ (shares * weights[:, None])
-    if balance is None:
-        balance = (weights @ shares + 1) / (weights @ shares + 1).sum()
-    right = np.bincount(outcomes.source, (seen * allowed).sum(axis=1), outcomes.n_sources)
-    total = np.bincount(outcomes.source, seen.sum(axis=1), outcomes.n_sources)
-    precision = np.where(total > 0, right / np.maximum(total, 1e-12), np.nan)
-    mass = seen.sum(axis=0) + 1
-    evidence = allowed * np.log(1 + 2.3 * k) * (mass / mass.mean()) ** -0.2
-    bias = 0.1 * np.log(balance)
-    silent = np.log(balance)
+    """Learn what each vote is worth. The arguments are trusted to be valid.
+
+    Parameters
+    ----------
+    votes : Votes
+    balance : array of shape (classes,), optional
+        The classes' shares, which sum to one.
+    default_class : int, optional
+        The class of a row with no vote.
+    gold : int array of shape (rows,), optional
+        True labels, with -1 where the label is unknown.
+    weights : array of shape (rows,), optional
+        How many rows each row stands for.
+
+    Examples
+    --------
+    >>> from freedive.votes import as_votes
+    >>> votes = as_votes([[0, 0, 1], [1, 1, 1], [0, 0, 0], [1, 1, 0]] * 3)
+    >>> model = fit_sources(votes)
+    >>> model.log_proba(votes[:4]).argmax(axis=1), int(model.precision.argmin())
+    (array([0, 1, 0, 1]), 2)
+    """
+    sample, outcomes = Sample.draw(votes, gold, weights), votes.outcomes
+    totals, commonest = sample.by_source(sample.counts), np.zeros(outcomes.n_sources)
+    np.maximum.at(commonest, outcomes.source, sample.counts)
+    one_sided = commonest >= ONE_SIDED * totals
+    copies = find_copies(sample, one_sided)
+    shares = 1 / np.bincount(copies)[copies]
+    given = None if balance is None else normalised(np.maximum(balance, 1e-6))
+
+    logits = _blend(sample, shares, one_sided, copies, given)
     if default_class is not None:
-        silent = np.log(0.1 * balance + 0.9 * np.eye(k)[default_class])
-    copies = np.arange(outcomes.n_sources)
-    return SourceModel(outcomes, evidence, bias, silent, balance, precision, copies)
+        default = np.arange(outcomes.cardinality) == default_class
+        silent = np.log(DEFAULT * default + (1 - DEFAULT) * softmax(logits.silent.copy()) + TINY)
+        logits = Logits(logits.evidence, logits.bias, silent)
+    if given is not None:
+        logits = follow_balance(sample, logits, given)
+    logits = follow_gold(sample, logits, shares[outcomes.source])
+
+    masses = sample.masses(softmax(sample.score(logits)))
+    right = sample.by_source((sample.by_outcome(masses) * sample.allowed).sum(axis=0))
+    return SourceModel(
+        outcomes,
+        np.ascontiguousarray((logits.evidence - logits.evidence.mean(axis=0)).T),
+        logits.bias - logits.bias.mean(),
+        logits.silent - logits.silent.mean(),
+        normalised(masses.sum(axis=1) + TINY) if balance is None else balance,
+        np.where(totals > 0, np.minimum(right / np.maximum(totals, TINY), 1), np.nan),
+        copies,
+    )
+
+
+def _blend(
+    sample: Sample,
+    shares: np.ndarray,
+    one_sided: np.ndarray,
+    copies: np.ndarray,
+    balance: np.ndarray | None,
+) -> Logits:
+    crowd = _crowdedness(sample.by_source(sample.counts), shares, one_sided)
+    shares = shares[sample.votes.outcomes.source]
+    if crowd == 1:
+        return fit_crowd(sample, shares, one_sided, balance)
+    logits = fit_cautious(sample, shares, balance)
+    if crowd > 0:
+        logits = logits.toward(fit_crowd(sample, shares, one_sided, balance), crowd)
+    return logits.toward(*fit_independent(sample, shares, copies, balance))
+
+
+def _crowdedness(totals: np.ndarray, shares: np.ndarray, one_sided: np.ndarray) -> float:
+    """Return 1 for many workers, 0 for rules, and a value between for a few workers or a mix."""
+    # A source with few votes is one-sided by chance, so it has little say.
+    say = shares * totals / (totals + POOL_VOTES)
+    workers = normalised(say) @ ~one_sided
+    return float(min(shares @ ~one_sided / CROWD, 1) ** GROW * np.clip(4 * workers - 2, 0, 1))

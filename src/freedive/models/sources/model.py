@@ -37,22 +37,39 @@ class SourceModel:
 
     def baseline(self, votes: Votes) -> np.ndarray:
         """Return the logits before any vote is added, of shape (rows, classes)."""
-        return np.where(votes.covered[:, None], self.bias, self.silent)
+        return np.array([self.silent, self.bias]).take(votes.covered.view(np.uint8), axis=0)
 
     def contributions(self, votes: Votes) -> np.ndarray:
-        """Return what each vote adds, of shape (votes, classes), in the order of `votes.indices`."""
+        """Return what each vote adds, of shape (votes, classes), in the order of `indices`."""
         added = self._evidence_of(votes.outcomes)[votes.indices]
         return added if votes.confidence is None else added * votes.confidence[:, None]
 
     def log_proba(self, votes: Votes) -> np.ndarray:
         """Return the classes' log probabilities, of shape (rows, classes)."""
-        logits = self.baseline(votes) + votes.dot(self._evidence_of(votes.outcomes))
-        logits -= logits.max(axis=1, keepdims=True)
-        return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
+        evidence = self._evidence_of(votes.outcomes)
+        result = votes.dot(evidence, lambda sums: _log_softmax(sums + self.bias))
+        result[~votes.covered] = _log_softmax(self.silent[None])
+        return result
 
     def _evidence_of(self, outcomes: Outcomes) -> np.ndarray:
-        _, known = self.outcomes.match(outcomes)
-        evidence = outcomes.classes.toarray()
+        """Return `evidence` for another matrix's outcomes.
+
+        An outcome that the fit never saw is worth as much as its source's others are on average,
+        or as all outcomes are, if its source never voted.
+        """
+        if outcomes is self.outcomes:
+            return self.evidence
+        sources, known = self.outcomes.match(outcomes)
+        if (known >= 0).all():
+            return self.evidence[known]
+        mine = self.outcomes
+        margins = np.where(mine.negated, -1, 1) * self.evidence[np.arange(len(mine)), mine.label]
+        sums, counts = mine.per_source(np.c_[margins, np.ones(len(mine))]).T
+        typical = (margins.sum() + 1) / (len(mine) + 1)
+        worth = np.where(counts > 0, sums / np.maximum(counts, 1), typical).clip(0)
+        worth = worth[sources[outcomes.source]] * np.where(outcomes.negated, -1, 1)
+        named = outcomes.labels_in(mine)[:, None] == np.arange(mine.cardinality)
+        evidence = worth[:, None] * np.where(named, 1, -1 / (mine.cardinality - 1))
         evidence[known >= 0] = self.evidence[known[known >= 0]]
         return evidence
 
@@ -62,4 +79,22 @@ class SourceModel:
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        return cls(**state | {"outcomes": Outcomes.from_state(state["outcomes"])})
+        """Rebuild a saved model. A `ValueError` means that the state was altered."""
+        outcomes = Outcomes.from_state(state["outcomes"])
+        self = cls(**state | {"outcomes": outcomes})
+        per_class = np.vstack([self.evidence, self.bias, self.silent, self.balance])
+        if (
+            per_class.shape != (len(outcomes) + 3, outcomes.cardinality)
+            or not np.isfinite(per_class).all()
+            or not self.bias.shape == self.silent.shape == self.balance.shape == per_class.shape[1:]
+            or not self.precision.shape == self.copies.shape == (outcomes.n_sources,)
+        ):
+            raise ValueError("the source model does not fit its sources and classes")
+        return self
+
+
+def _log_softmax(logits: np.ndarray) -> np.ndarray:
+    by_class = np.array(logits.T, order="C")  # NumPy sums over a short last axis slowly
+    by_class -= by_class.max(axis=0)
+    by_class -= np.log(np.exp(by_class).sum(axis=0))
+    return by_class.T

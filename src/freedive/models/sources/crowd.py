@@ -1,0 +1,81 @@
+"""An estimator for workers, who can name any class and do not choose their rows."""
+
+import numpy as np
+
+from freedive.models.sources.sample import TINY, Logits, Sample, normalised, softmax
+
+ROUNDS = 8
+ANCHOR = 0.15  # the share of a row's class that stays with the majority vote
+SKILL_VOTES = 10.0  # pull a worker's error rate toward the crowd's
+CONFUSION_VOTES = 16.0  # pull a worker's confusions toward the crowd's, at that error rate
+POOL_VOTES = 30.0  # the most that one worker counts in the crowd's confusions
+BALANCE = 0.85
+RULE_PRECISION = 0.75
+
+
+def fit_crowd(
+    sample: Sample, shares: np.ndarray, one_sided: np.ndarray, balance: np.ndarray | None
+) -> Logits:
+    """Fit Dawid and Skene's model, with each worker's confusions shrunk toward the crowd's."""
+    outcomes = sample.votes.outcomes
+    totals = sample.by_source(sample.counts)[outcomes.source]
+    # A short run of one answer is chance. A long one is a rule, or a worker who is not looking.
+    worker = np.where(one_sided[outcomes.source], POOL_VOTES / (POOL_VOTES + totals), 1)
+    worker[outcomes.negated] = 0
+    tallies = sample.by_row(sample.allowed * (shares * worker))
+    heard = np.minimum(tallies.sum(axis=0), 1)
+    masses = sample.masses(normalised(tallies**2)) * heard
+    joint = majority = sample.by_outcome(masses)
+    for done in range(ROUNDS + 1):
+        classes = normalised(masses.sum(axis=1) + 1) if balance is None else balance
+        confusions = _confusions(sample, joint + ANCHOR * (majority - joint), worker)
+        evidence = np.log(confusions) * (shares * worker)
+        if done == ROUNDS:
+            break
+        proba = softmax(sample.by_row(evidence) + np.log(classes)[:, None])
+        before, masses = masses, sample.masses(proba) * heard
+        joint = sample.by_outcome(masses)
+        if np.abs(masses - before).sum() < 1e-3 * masses.sum():
+            break
+    evidence /= _redundancy(sample, masses, joint, shares * worker)
+    # What a rule says is in where it fires: on rows of which classes, by the workers' account?
+    prior = RULE_PRECISION * normalised(sample.allowed * classes[:, None])
+    prior += (1 - RULE_PRECISION) * classes[:, None]
+    fired_on = normalised(joint + SKILL_VOTES * prior)
+    evidence += np.log(fired_on / classes[:, None]) * (shares * (1 - worker))
+    return Logits(evidence, BALANCE * np.log(classes), np.log(classes))
+
+
+def _confusions(sample: Sample, joint: np.ndarray, worker: np.ndarray) -> np.ndarray:
+    """Return the probability of each outcome given each class, when its source votes."""
+    outcomes, cardinality = sample.votes.outcomes, len(joint)
+    source, label = outcomes.source, outcomes.label
+    seen = sample.by_source(joint)
+    totals = seen.sum(axis=0)
+    influence = worker / (1 + totals / POOL_VOTES)[source]
+    pool = np.array([np.bincount(label, row * influence, cardinality) for row in joint])
+    pool = normalised(pool.T + 0.5 + np.eye(cardinality)).T
+    error = 1 - np.diag(pool)
+    usual = SKILL_VOTES * error @ normalised(seen.sum(axis=1) + 1)
+    wrong = totals - sample.by_source(joint[label, np.arange(len(label))])
+    clumsiness = (wrong + usual) / (error @ seen + usual)
+    errors = np.outer(error, clumsiness).clip(0.005, 0.97)[:, source]
+    prior = np.where(sample.allowed, 1 - errors, errors * (pool / error[:, None])[:, label])
+    return (joint + CONFUSION_VOTES * prior) / (seen + CONFUSION_VOTES)[:, source]
+
+
+def _redundancy(
+    sample: Sample, masses: np.ndarray, joint: np.ndarray, shares: np.ndarray
+) -> np.ndarray:
+    """Return, for each outcome, how many votes on its rows make the same errors, itself included.
+
+    This is the design effect: the sum of the source's errors' covariances over their variance.
+    """
+    source = sample.votes.outcomes.source
+    recall = sample.by_source(joint * sample.allowed) / (sample.by_source(joint) + TINY)
+    surprise = sample.allowed - recall[:, source]
+    together = sample.by_outcome(masses * sample.by_row(surprise * shares))
+    alone = sample.by_source((joint * surprise**2).sum(axis=0))
+    return np.maximum((sample.by_source((together * surprise).sum(axis=0)) + 2) / (alone + 2), 1)[
+        source
+    ]

@@ -1,0 +1,173 @@
+"""The rows that a fit reads, and the two products that every estimator is made of.
+
+Arrays here have the class first, as in (classes, rows): NumPy sums over a short last axis slowly.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from freedive.votes import Votes, outcome_counts, patterns
+
+MAX_CELLS = 2**19  # of votes and class probabilities; past this, the rows are sampled
+MIN_VOTES = 256  # that sampling leaves each outcome, if it has them
+FEW_CLASSES = 3  # up to which one product per class beats SciPy's loop over several vectors
+TINY = 1e-12
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    """Turn each column of logits into probabilities, in place."""
+    logits -= logits.max(axis=0)
+    np.exp(logits, out=logits)
+    logits /= logits.sum(axis=0)
+    return logits
+
+
+def normalised(values: np.ndarray) -> np.ndarray:
+    """Scale each column to sum to one. A column of zeros stays as it is."""
+    return values / np.maximum(values.sum(axis=0), TINY)
+
+
+def gram(matrix: sp.csr_array, weights: np.ndarray) -> np.ndarray:
+    """Return the weighted inner products of a matrix's few columns."""
+    lengths = np.diff(matrix.indptr).astype(float)
+    # BLAS multiplies about a hundred pairs in the time that a sparse product takes for one.
+    if matrix.shape[0] * matrix.shape[1] ** 2 < 100 * (lengths @ lengths):
+        dense = matrix.toarray() * np.sqrt(weights)[:, None]
+        return dense.T @ dense
+    weighted = matrix.copy()
+    weighted.data *= np.repeat(weights, np.diff(matrix.indptr))
+    return (weighted.T @ matrix).toarray()
+
+
+@dataclass(frozen=True)
+class Logits:
+    """An estimator's result: see `SourceModel`, but `evidence` is (classes, outcomes)."""
+
+    evidence: np.ndarray
+    bias: np.ndarray
+    silent: np.ndarray
+
+    def toward(self, other: "Logits", share: float) -> "Logits":
+        """Return the weighted mean that gives `other` this share."""
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Logits(*(mine + share * (theirs - mine) for mine, theirs in pairs))
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Distinct rows of votes, with what they stand for.
+
+    Attributes
+    ----------
+    votes : Votes
+    weights : array of shape (rows,)
+        How many rows of the input each row stands for.
+    gold : array of shape (classes, rows), or None
+        How many of those have each gold label.
+    size : float
+        How many rows were read, as a share of those that they stand for (Kish's effective size).
+    """
+
+    votes: Votes
+    weights: np.ndarray
+    gold: np.ndarray | None
+    size: float
+
+    @classmethod
+    def draw(cls, votes: Votes, gold: np.ndarray | None, weights: np.ndarray | None) -> Self:
+        """Merge equal rows, having first sampled the rows if there are many."""
+        cardinality, size = votes.outcomes.cardinality, 1.0
+        rate = MAX_CELLS / max(len(votes.indices) + len(votes) * cardinality, 1)
+        if rate < 0.5:
+            rows, chances = _choose_rows(votes, rate, gold)
+            weights = np.ones(len(rows)) if weights is None else weights[rows]
+            size = (weights @ chances**-1) / (weights @ chances**-2)
+            votes, weights = votes[rows], weights / chances
+            gold = None if gold is None else gold[rows]
+        distinct, totals, places = patterns(votes, weights)
+        known = None
+        if gold is not None and (given := gold >= 0).any():
+            # A gold label is one observation, however many rows its row stands for.
+            worth = 1 if weights is None else np.minimum(weights[given], 1)
+            known = np.zeros((cardinality, len(distinct)))
+            np.add.at(known, (gold[given], places[given]), worth)
+        return cls(distinct, totals.astype(float), known, size)
+
+    @cached_property
+    def matrix(self) -> sp.csr_array:
+        """The confidences, of shape (rows, outcomes)."""
+        return self.votes.matrix.astype(float)
+
+    @cached_property
+    def transposed(self) -> sp.csr_array:
+        """The confidences, of shape (outcomes, rows)."""
+        return self.matrix.T.tocsr()
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """Each outcome's number of votes."""
+        return self.transposed @ self.weights
+
+    @cached_property
+    def allowed(self) -> np.ndarray:
+        """Whether each outcome is right for each class, of shape (classes, outcomes)."""
+        outcomes = self.votes.outcomes
+        return (np.arange(outcomes.cardinality)[:, None] == outcomes.label) != outcomes.negated
+
+    @cached_property
+    def _owners(self) -> sp.csr_array:
+        outcomes = self.votes.outcomes
+        cells = np.ones(len(outcomes)), (outcomes.source, np.arange(len(outcomes)))
+        return sp.csr_array(cells, shape=(outcomes.n_sources, len(outcomes)))
+
+    def by_source(self, values: np.ndarray) -> np.ndarray:
+        """Add up the last axis, which has the outcomes, over each source."""
+        return _product(self._owners, values)
+
+    def by_row(self, values: np.ndarray) -> np.ndarray:
+        """Add up (classes, outcomes) over each row's votes, to (classes, rows)."""
+        return _product(self.matrix, values)
+
+    def by_outcome(self, values: np.ndarray) -> np.ndarray:
+        """Add up (classes, rows) over each outcome's rows, to (classes, outcomes)."""
+        return _product(self.transposed, values)
+
+    def masses(self, proba: np.ndarray) -> np.ndarray:
+        """Return how many rows of each class each row stands for. Gold labels overrule `proba`."""
+        if self.gold is None:
+            return proba * self.weights
+        return proba * np.maximum(self.weights - self.gold.sum(axis=0), 0) + self.gold
+
+    def score(self, logits: Logits) -> np.ndarray:
+        """Return each row's logits."""
+        scores = self.by_row(logits.evidence) + logits.bias[:, None]
+        scores[:, ~self.votes.covered] = logits.silent[:, None]
+        return scores
+
+
+def _choose_rows(
+    votes: Votes, rate: float, gold: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Sample rows at `rate`, or more if they have a rare outcome or gold. Return their chances."""
+    draws = np.random.default_rng(0).random(len(votes))
+    seen = outcome_counts(votes[np.flatnonzero(draws < rate)])
+    chances = np.full(len(votes), rate)
+    if (seen < MIN_VOTES).any():
+        lacking = np.maximum(MIN_VOTES / np.maximum(outcome_counts(votes), 1) - rate, 0)
+        chances = np.minimum(rate + votes.dot(lacking), 1)
+    if gold is not None:
+        chances[gold >= 0] = 1
+    rows = np.flatnonzero(draws < chances)
+    return rows, chances[rows]
+
+
+def _product(matrix: sp.csr_array, values: np.ndarray) -> np.ndarray:
+    if values.ndim == 1:
+        return matrix @ values
+    if len(values) <= FEW_CLASSES:
+        return np.array([matrix @ row for row in values])
+    return np.ascontiguousarray((matrix @ values.T).T)
