@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+import freedive.votes as votes  # its modules, and SciPy, load on first use
 from freedive.errors import InputError, listing
 from freedive.utils.labels import ABSTAIN, check_same_length, encode_labels
-from freedive.votes import Tally, as_votes, tally
 from freedive.votes.blocks import sum_blocks
 
 
@@ -36,7 +36,7 @@ class LFAnalysis:
         self, L: Any, lfs: Sequence[Any] | None = None, *, classes: Sequence[str] | None = None
     ) -> None:
         self.L = L
-        self._votes = as_votes(L, classes=classes)
+        self._votes = votes.as_votes(L, classes=classes)
         self._outcomes = self._votes.outcomes
         self._lf_names = self._outcomes.source_names
         if lfs is not None:
@@ -47,8 +47,8 @@ class LFAnalysis:
             self._lf_names = tuple(lf.name for lf in lfs)
 
     @cached_property
-    def _tally(self) -> Tally:
-        return tally(self._votes)
+    def _tally(self) -> "votes.Tally":
+        return votes.tally(self._votes)
 
     def label_coverage(self) -> float:
         """Return the share of rows with a vote."""

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from freedive.utils.frames import take_rows
-from freedive.utils.labels import check_same_length
-from freedive.votes import as_votes
+from freedive.utils.labels import ABSTAIN, check_same_length
 
 
 def filter_unlabeled_dataframe(X: Any, y: Any, L: Any) -> tuple[Any, Any]:
@@ -17,7 +16,17 @@ def filter_unlabeled_dataframe(X: Any, y: Any, L: Any) -> tuple[Any, Any]:
     >>> filter_unlabeled_dataframe(np.array(["a", "b"]), [1, 0], [[1, -1], [-1, -1]])
     (array(['a'], dtype='<U1'), array([1]))
     """
-    votes = as_votes(L)
-    check_same_length(X=X, y=y, L=votes)
-    rows = np.flatnonzero(votes.covered)
+    covered = _covered(L)
+    check_same_length(X=X, y=y, L=covered)
+    rows = np.flatnonzero(covered)
     return take_rows(X, rows), take_rows(np.asarray(y) if isinstance(y, list) else y, rows)
+
+
+def _covered(L: Any) -> np.ndarray:
+    is_matrix = isinstance(L, np.ndarray) and L.ndim == 2 and L.dtype == np.int64
+    if is_matrix and L.min(initial=0) >= ABSTAIN:
+        # An applier's result needs no conversion: only a row of abstentions has this sum.
+        return np.einsum("ij->i", L) > -L.shape[1]
+    from freedive.votes import as_votes
+
+    return as_votes(L).covered

@@ -81,22 +81,21 @@ class Effect(NamedTuple):
         before, after = fields_of(record), fields_of(result)
         if before is None or after is None or type(record) is not type(result):
             return cls(None, (), result)
-        changed = {
-            name: value
-            for name, value in after.items()
-            if name not in before or not (value is before[name] or _is_copy(value, before[name]))
-        }
+        changed = {}
+        for name, value in after.items():
+            if name not in before or not (value is before[name] or _is_copy(value, before[name])):
+                changed[name] = value
         removed = () if before.keys() <= after.keys() else tuple(before.keys() - after.keys())
         return cls(changed, removed)
 
     def replay(self, record: Any) -> Any:
-        """Return the mapper's result for a record, sharing nothing with the memo."""
+        """Return the mapper's result for a record. It shares values with the memo."""
         if self.changed is None:
-            return isolated(self.result)
+            return self.result
         result = isolated(record)
         fields = fields_of(result)
         assert fields is not None
-        fields.update(isolated(self.changed))
+        fields.update(self.changed)
         for name in self.removed:
             fields.pop(name, None)
         return result

@@ -57,9 +57,11 @@ def _copy_all(values: Any) -> list:
 
 
 def _copy_dict(fields: dict) -> dict:
-    if _shared.issuperset(map(type, fields.values())):
-        return fields.copy()
-    return dict(zip(fields, _copy_all(fields.values()), strict=True))
+    twin = fields.copy()
+    for name, value in fields.items():
+        if type(value) not in _shared:
+            twin[name] = _copier(type(value))(value)
+    return twin
 
 
 def _copy_object(record: Any) -> Any:
@@ -138,5 +140,5 @@ def equal(first: list, second: list) -> bool:
     """Compare in C. Values that cannot say, as arrays cannot, count as different."""
     try:
         return first == second
-    except (ValueError, TypeError, RuntimeError):
+    except Exception:
         return False

@@ -4,13 +4,12 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import repeat
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from freedive.errors import did_you_mean, listing
-
-INDEXERS = ("loc", "iloc", "at", "iat")
 
 
 class Origin:
@@ -19,7 +18,17 @@ class Origin:
     def __init__(self, is_pandas: bool) -> None:
         self.is_pandas = is_pandas
         self.written = False
-        self.indexes: dict[tuple, Any] = {}
+        self.moulds: dict[tuple, tuple[np.ndarray, Any]] = {}
+
+
+class _unless_field:
+    """A property that gives way to a field of its name, as it has no `__set__`."""
+
+    def __init__(self, read: Callable[[Any], Any]) -> None:
+        self.read = read
+
+    def __get__(self, row: Any, kind: type) -> Any:
+        return self if row is None else self.read(row)
 
 
 class Row:
@@ -35,6 +44,12 @@ class Row:
     _origin: Origin
     _series: Any
     __hash__ = None  # type: ignore[assignment]
+
+    name = _unless_field(lambda row: row._label)
+    loc = _unless_field(lambda row: _Indexer("loc", row))
+    iloc = _unless_field(lambda row: _Indexer("iloc", row))
+    at = _unless_field(lambda row: _Indexer("at", row))
+    iat = _unless_field(lambda row: _Indexer("iat", row))
 
     def __getitem__(self, key: Any) -> Any:
         try:
@@ -67,21 +82,15 @@ class Row:
     __delattr__ = __delitem__
 
     def __getattr__(self, name: str) -> Any:
-        if name == "name":
-            return self._label
-        if name == "_series":
-            return None
         if name in Row.__slots__ or name.startswith("__"):
             raise AttributeError(name)
         if self._origin.is_pandas or not name.startswith("_"):
-            if name in INDEXERS:
-                return _Indexer(self, name)
             series = to_series(self)
-            if hasattr(type(series), name) or name in vars(series):
-                is_method = callable(getattr(type(series), name, None)) and hasattr(
-                    getattr(series, name), "__self__"
-                )
-                return partial(_call, self, name) if is_method else getattr(series, name)
+            member = getattr(type(series), name, None)
+            if type(member) is FunctionType:
+                return partial(_call, self, name)
+            if member is not None or name in vars(series):
+                return getattr(series, name)
         fields = self.__dict__
         raise AttributeError(
             f"The row has no field {name!r}; it has {listing(fields)}."
@@ -133,6 +142,7 @@ def new_row(fields: dict, label: Hashable, origin: Origin) -> Row:
     _set_fields(row, fields)
     _set_label(row, label)
     _set_origin(row, origin)
+    _set_series(row, None)
     return row
 
 
@@ -146,6 +156,7 @@ def new_rows(
         _exhaust(map(dict.__setitem__, fields, repeat(name), cells))
     _exhaust(map(_set_label, rows, labels))
     _exhaust(map(_set_origin, rows, repeat(origin)))
+    _exhaust(map(_set_series, rows, repeat(None)))
     return rows
 
 
@@ -161,13 +172,17 @@ def from_series(series: Any) -> Row:
 def to_series(row: Row) -> Any:
     """Return a row as a pandas Series of objects, which is kept until the row changes."""
     if row._series is None:
-        import pandas as pd
+        # Refilling a Series and copying it takes a third of the time of building one.
+        names, moulds = tuple(fields := vars(row)), row._origin.moulds
+        if names not in moulds:
+            import pandas as pd
 
-        names, indexes = tuple(fields := vars(row)), row._origin.indexes
-        if names not in indexes:
-            indexes[names] = pd.Index(names)
-        cells = np.fromiter(fields.values(), object, len(fields))
-        _set_series(row, pd.Series(cells, indexes[names], object, row._label, copy=False))
+            cells = np.empty(len(names), object)
+            moulds[names] = cells, pd.Series(cells, list(names), object, copy=False)
+        cells, mould = moulds[names]
+        cells[:] = np.fromiter(fields.values(), object, len(names))
+        _set_series(row, mould.copy())
+        row._series.name = row._label
     return row._series
 
 
@@ -179,7 +194,8 @@ def _change(row: Row, action: Callable[[Any], Any]) -> Any:
     """Do something that changes a Series in place, and keep the changes in the row."""
     series = to_series(row).copy()
     result = action(series)
-    _set_fields(row, _fields_of(series))
+    vars(row).clear()
+    vars(row).update(_fields_of(series))
     _set_label(row, series.name)
     _set_series(row, None)
     row._origin.written = True
@@ -189,15 +205,25 @@ def _change(row: Row, action: Callable[[Any], Any]) -> Any:
 def _call(row: Row, name: str, /, *args: Any, **kwargs: Any) -> Any:
     if kwargs.get("inplace") or name in ("pop", "update"):
         return _change(row, lambda series: getattr(series, name)(*args, **kwargs))
-    args = tuple(to_series(arg) if type(arg) is Row else arg for arg in args)
+    if args:
+        args = tuple(to_series(arg) if type(arg) is Row else arg for arg in args)
     return getattr(to_series(row), name)(*args, **kwargs)
 
 
 class _Indexer:
-    def __init__(self, row: Row, name: str) -> None:
+    """Answers `x.loc[key]` and its kin; for one cell, without a Series."""
+
+    __slots__ = ("name", "row")
+
+    def __init__(self, name: str, row: Row) -> None:
         self.row, self.name = row, name
 
     def __getitem__(self, key: Any) -> Any:
+        if self.name[0] == "i":
+            if type(key) is int:
+                return [*self.row.__dict__.values()][key]
+        elif type(key) is str:
+            return self.row.__dict__[key]
         return getattr(to_series(self.row), self.name)[key]
 
     def __setitem__(self, key: Any, value: Any) -> None:

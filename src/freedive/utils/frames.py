@@ -18,7 +18,9 @@ def take_rows(data: Any, positions: np.ndarray) -> Any:
     """Select rows by position, never by index label. A frame or a column keeps its type."""
     if is_from(data, "pandas", "DataFrame", "Series", "Index"):
         return data.take(positions)
-    if isinstance(data, np.ndarray) or hasattr(data, "shape"):
+    if isinstance(data, np.ndarray):
+        return data.take(positions, axis=0)
+    if hasattr(data, "shape"):
         return data[positions]
     if all(np.isscalar(item) for item in data) and len(set(map(type, data))) == 1:
         return np.array([data[position] for position in positions.tolist()])

@@ -73,7 +73,12 @@ class BaseLFApplier:
     def _watch(self, data: Any, progress_bar: bool, fault_tolerant: bool) -> Answers:
         data = as_records(data)
         with optional_step("Applying functions", len(data), progress_bar) as advance:
-            return self._answer(data, fault_tolerant, advance=advance)
+            try:
+                return self._answer(data, fault_tolerant, advance=advance)
+            except FunctionError as error:
+                failure = error
+        # Outside the handler, so that the user's traceback is not chained to ours.
+        raise failure.original()
 
     def _answer(
         self,
@@ -86,20 +91,13 @@ class BaseLFApplier:
         data = as_records(data)
         rules = self._rules
         functions = {j: lf for j, lf in enumerate(self._lfs) if j not in rules}
-        try:
-            answers = call_functions(
-                list(functions.values()),
-                data,
-                fault_tolerant=fault_tolerant,
-                first_row=first_row,
-                advance=advance,
-            )
-        except FunctionError as error:
-            # Callers catch the exception that their function raised.
-            if (cause := error.__cause__) is None:
-                raise
-            cause.add_note(f"In the function {error.name!r}, on row {error.row}.")
-            raise cause from cause.__cause__
+        answers = call_functions(
+            list(functions.values()),
+            data,
+            fault_tolerant=fault_tolerant,
+            first_row=first_row,
+            advance=advance,
+        )
         if not rules:
             return answers
         from freedive.labeling.apply.declarative import fire_on

@@ -28,6 +28,13 @@ class FunctionError(InputError):
     def __str__(self) -> str:
         return f"The function {self.name!r}, on row {self.row}, {self.problem}"
 
+    def original(self) -> BaseException:
+        """Return what the function raised, for callers that catch it, with a note on where."""
+        if self.__cause__ is None:
+            return self
+        self.__cause__.add_note(f"In the function {self.name!r}, on row {self.row}.")
+        return self.__cause__
+
 
 @dataclass
 class Answers:
