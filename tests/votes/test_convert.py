@@ -203,3 +203,9 @@ def test_altered_outcomes_are_refused(change):
     assert len(Outcomes.from_state(state)) == 7
     with pytest.raises(ValueError, match=r"outcomes|too many"):
         Outcomes.from_state(state | change)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint32, np.uint64])
+def test_minus_one_that_wrapped_around_is_refused(dtype):
+    with pytest.raises(InputError, match="Source 1, row 0"):
+        as_votes(L.astype(dtype), 3)

@@ -125,5 +125,6 @@ class RandomVoter(_Baseline):
 
 def _share_among_best(counts: np.ndarray) -> np.ndarray:
     by_class = np.ascontiguousarray(counts.T)  # NumPy reduces short rows slowly
-    best = by_class >= by_class.max(axis=0) * (1 - 1e-12)  # confidences add up with rounding
-    return (best / best.sum(axis=0, dtype=float)).T
+    top = by_class.max(axis=0)
+    best = by_class >= (top * (1 - 1e-12) if top.dtype == float else top)  # allow for rounding
+    return (best * (1 / best.sum(axis=0, dtype=np.int32))).T

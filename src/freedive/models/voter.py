@@ -57,7 +57,7 @@ class Voter(PolarLabeler):
         smoothing = SMOOTHING if self.outcomes_ else 0
 
         def weigh(counts: np.ndarray) -> np.ndarray:
-            by_class = np.ascontiguousarray(counts.T)  # NumPy reduces short rows slowly
+            by_class = np.ascontiguousarray(counts.T, float)  # NumPy reduces short rows slowly
             totals = by_class.sum(axis=0)
             by_class += smoothing * totals
             by_class *= self.votes_weights[:, None]

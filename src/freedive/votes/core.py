@@ -11,6 +11,8 @@ import scipy.sparse as sp
 from freedive.votes.blocks import BLOCK_CELLS, for_blocks
 from freedive.votes.outcomes import Outcomes
 
+Transform = Callable[[np.ndarray], np.ndarray]
+
 
 @dataclass(frozen=True, eq=False)
 class Votes:
@@ -99,34 +101,57 @@ class Votes:
         """The row of each vote, in the order of `indices`."""
         return np.repeat(np.arange(len(self)), np.diff(self.indptr))
 
-    def dot(
-        self, weights: Any, then: Callable[[np.ndarray], np.ndarray] | None = None
-    ) -> np.ndarray:
+    def dot(self, weights: Any, then: Transform | None = None) -> np.ndarray:
         """Sum, for each row, its votes' rows of `weights` (outcomes, n), times their confidence.
 
         `then` transforms each block of rows of the result while it is still in the cache.
         """
         if not sp.issparse(weights):
             weights = np.ascontiguousarray(weights, dtype=float)
-        result = np.empty((len(self), *weights.shape[1:]))
 
-        def multiply(rows: slice) -> None:
-            block = self[rows]
-            sums = _product(block.indicator if block.confidence is None else block.matrix, weights)
-            result[rows] = sums if then is None else then(sums)
+        def multiply(block: Votes) -> np.ndarray:
+            return _product(block.indicator if block.confidence is None else block.matrix, weights)
 
-        for_blocks(multiply, len(self), len(self.indices) + result.size)
-        return result
+        return self._map(multiply, then, weights.shape[1:])
 
-    def counts(self, then: Callable[[np.ndarray], np.ndarray] | None = None) -> np.ndarray:
-        """Count each row's votes per class. A "not X" vote is shared among the other classes."""
-        return self.dot(self.outcomes.shares, then)
+    def counts(self, then: Transform | None = None) -> np.ndarray:
+        """Count each row's votes per class. A "not X" vote is shared among the other classes.
+
+        `then` is as in `dot`, but may be given integers.
+        """
+        outcomes, size = self.outcomes, self.outcomes.cardinality
+        small = size <= 32 and np.diff(self.indptr).max(initial=0) <= 255
+        if not small or self.confidence is not None or outcomes.negated.any():
+            return self.dot(outcomes.shares, then)
+        # Each class counts in one byte of a word, so one addition serves eight classes.
+        words = (outcomes.label[:, None] == np.arange(size + -size % 8)).view(np.uint64)
+
+        def add(block: Votes) -> np.ndarray:
+            matrix = block._with(_ones(len(block.indices), np.uint64))
+            return np.stack([matrix @ word for word in words.T], axis=1).view(np.uint8)[:, :size]
+
+        return self._map(add, then, (size,))
 
     def keep(self, kept: np.ndarray) -> Self:
         """Return the same rows with only some votes, given a mask in the order of `indices`."""
         indptr = offsets(kept)[self.indptr]
         confidence = None if self.confidence is None else self.confidence[kept]
         return type(self)(indptr, self.indices[kept], self.outcomes, confidence)
+
+    def _map(
+        self,
+        compute: Callable[["Votes"], np.ndarray],
+        then: Transform | None,
+        shape: tuple[int, ...],
+    ) -> np.ndarray:
+        result = np.empty((len(self), *shape))
+
+        def fill(rows: slice) -> None:
+            sums = compute(self[rows])
+            result[rows] = sums if then is None else then(sums)
+
+        for_blocks(fill, len(self), len(self.indices) + result.size)
+        return result
 
     def _with(self, values: Any, transpose: bool = False) -> Any:
         # SciPy's constructor would copy each array that is a view of a larger one.
@@ -157,13 +182,14 @@ def _narrow(indptr: np.ndarray) -> np.ndarray:
     return indptr.astype(np.int32 if indptr[-1] < 2**31 else np.int64, copy=False)
 
 
-def _ones(size: int) -> np.ndarray:
-    return _shared_ones()[:size] if size <= len(_shared_ones()) else np.ones(size)
+def _ones(size: int, dtype: type = np.float64) -> np.ndarray:
+    shared = _shared_ones(dtype)
+    return shared[:size] if size <= len(shared) else np.ones(size, dtype)
 
 
 @cache
-def _shared_ones() -> np.ndarray:
+def _shared_ones(dtype: type) -> np.ndarray:
     """Return enough ones for a block, which are made once and stay in the cache."""
-    ones = np.ones(BLOCK_CELLS * 5 // 4)
+    ones = np.ones(BLOCK_CELLS * 5 // 4, dtype)
     ones.flags.writeable = False
     return ones

@@ -38,17 +38,13 @@ class Scan:
         return self.flags.any(axis=0)
 
     def column_counts(self) -> np.ndarray:
-        """Count each column's votes, from how often each byte of the flags takes each value."""
-        bits = (np.arange(256)[:, None] >> np.arange(8)) & 1
+        """Count each column's votes."""
+        from freedive.votes.kernels import count_flags
 
         def count(rows: slice) -> np.ndarray:
-            octets = (
-                self.flags[first // 64, rows] >> first % 64 & 255
-                for first in range(0, self.n_columns, 8)
-            )
-            return np.array([np.bincount(octet.view(np.int64), minlength=256) for octet in octets])
+            return count_flags(np.ascontiguousarray(self.flags[:, rows]), self.n_columns)
 
-        return (sum_blocks(count, len(self), 8 * len(self)) @ bits).ravel()[: self.n_columns]
+        return sum_blocks(count, len(self), 8 * self.flags.size)
 
 
 def scan(matrix: np.ndarray, lowest: int, threshold: float) -> Scan:

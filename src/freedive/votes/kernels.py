@@ -17,12 +17,17 @@ def _count_bits(context: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, values: builder.ctpop(values[0])
 
 
-@njit(inline="always")
+@njit
 def _inspect(value: Any, lowest: int, found: tuple[Any, Any, Any]) -> tuple[Any, Any, Any]:
     """Update the highest value, whether any is below `lowest` and whether any is a fraction."""
-    value = min(max(value, -CEILING), CEILING) if value == value else lowest
-    whole = np.int64(value)
-    return max(found[0], whole), found[1] | (value < lowest), found[2] | (whole != value)
+    if isinstance(value, (float, np.float32)):
+        whole = np.int64(min(max(value, -CEILING), CEILING) if value == value else lowest)
+        return (
+            max(found[0], whole),
+            found[1] | (value < lowest),
+            found[2] | (abs(value - whole) > 0),
+        )
+    return max(found[0], np.int64(value)), found[1] | (np.int64(value) < lowest), found[2]
 
 
 @compiled
@@ -69,11 +74,25 @@ def list_cells(
                 code = uint64(64 * word) + _count_bits(rest & ~bits)
                 if width:
                     code = code * uint64(width) + uint64(matrix[row, code])
-                    if not seen[code]:  # threads that only read do not fight for the cache line
-                        seen[code] = True
                 codes[position] = code
                 position += uint64(1)
                 bits &= rest
+    if not seen.all():
+        for written in codes:
+            if not seen[np.uint32(written)]:  # threads that only read do not fight for the cache
+                seen[np.uint32(written)] = True
+
+
+@compiled
+def count_flags(flags: np.ndarray, n_columns: int) -> np.ndarray:
+    """Count each column's flags."""
+    counts = np.zeros(n_columns, np.int64)
+    for column in range(n_columns):
+        words, total = flags[column // 64], uint64(0)
+        for row in range(len(words)):
+            total += words[row] >> uint64(column % 64) & uint64(1)
+        counts[column] = total
+    return counts
 
 
 @compiled

@@ -84,9 +84,6 @@ def conflicting(votes: Votes) -> np.ndarray:
     return np.where(negated, said > 0, (said < plain) | (denied > 0))
 
 
-_clashes = conflicting
-
-
 def _has_open_votes(votes: Votes) -> bool:
     """Say whether a vote can allow several classes. With two classes, "not 0" is just 1."""
     return votes.outcomes.cardinality > 2 and bool(votes.outcomes.negated.any())

@@ -61,7 +61,7 @@ def as_table(L: Any) -> Table:
         cells = cells.view(np.uint8)
     elif cells.dtype.kind not in "iuf":
         cells = cells.astype(object, copy=False)
-    elif cells.dtype.char in "eg" or not cells.dtype.isnative:
+    elif cells.dtype in (np.float16, np.longdouble, np.uint64) or not cells.dtype.isnative:
         cells = cells.astype(float)
     return Table(cells, names)
 
