@@ -70,18 +70,18 @@ class MultitaskClassifier(nn.Module):
         self._meanings: dict[str, tuple] = {}
         self._names_clash = False
         self._gpu = self.config.device if torch.cuda.is_available() else -1
-        for task in tasks:
+        for added, task in enumerate(tasks):
             self.add_task(task)
+            if len(self.task_names) == added:
+                raise InputError(f"Found duplicate task {task.name!r}. Give each its own name.")
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(name={self.name})"
 
     def add_task(self, task: Task) -> None:
-        """Add a task, and those of its modules that the model lacks."""
+        """Add a task, or replace the one of its name. The model keeps the modules that it has."""
         if not isinstance(task, Task):
             raise InputError(f"Unrecognized task type {type(task).__name__}: give a Task.")
-        if task.name in self.task_names:
-            raise InputError(f"Found duplicate task {task.name!r}. Give each its own name.")
         # Where there is a GPU, DataParallel moves a module to it, even one meant for the CPU.
         wrap = self.config.dataparallel and not (self._gpu < 0 and torch.cuda.is_available())
         for key, module in task.module_pool.items():

@@ -46,7 +46,7 @@ def find_encoder(model: StrPath) -> EncoderFiles:
         if not isinstance(model, str) or not _is_hub_name(model):
             raise InputError(f"The encoder {str(model)!r} is not a folder or a Hugging Face name.")
         patterns = (*SETTINGS, *(f"{graph}*" for graph in GRAPHS))
-        folder = described_in = _download(model, patterns, GRAPHS)
+        folder = described_in = _download(model, patterns, ("tokenizer.json", "**/model.onnx"))
         # An ONNX export often leaves out the pooling settings, but names the model it came from.
         origin = _read(folder / "config.json").get("_name_or_path", "")
         if not (folder / POOLING).exists() and _is_hub_name(origin):
@@ -73,13 +73,13 @@ def _is_hub_name(name: str) -> bool:
     return re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", name) is not None
 
 
-def _download(name: str, patterns: tuple[str, ...], one_of: tuple[str, ...]) -> Path:
-    """Return a model's folder in the cache, and fill it if it holds none of the files `one_of`."""
+def _download(name: str, patterns: tuple[str, ...], needed: tuple[str, ...]) -> Path:
+    """Return a model's folder in the cache, and fill it unless it has what is `needed`."""
     hub = require("huggingface_hub", "encoder")
     fetch = functools.partial(hub.snapshot_download, name, allow_patterns=list(patterns))
     with suppress(OSError, ValueError):
         folder = Path(fetch(local_files_only=True))
-        if any((folder / file).exists() for file in one_of):
+        if all(any(folder.glob(pattern)) for pattern in needed):
             return folder
     try:
         return Path(fetch())

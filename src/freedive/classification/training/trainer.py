@@ -88,7 +88,7 @@ class Trainer:
 
     def save(self, trainer_path: storage.StrPath) -> None:
         """Write the settings and the optimiser's state, as plain data."""
-        state = {"config": self.config, "optimizer": None, "shapes": None}
+        state: storage.State = {"config": self.config, "optimizer": None, "shapes": None}
         if hasattr(self, "optimizer"):
             state.update(optimizer=self.optimizer.state_dict(), shapes=_shapes(self.optimizer))
         storage.save(trainer_path, KIND, to_plain(state))

@@ -1,6 +1,7 @@
 """Turn one task into the tasks and labels of slice-based learning."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -59,7 +60,7 @@ def convert_to_slice_tasks(base_task: Task, slice_names: Sequence[str]) -> list[
     ['spam_slice:short_ind', 'spam_slice:base_ind', 'spam_slice:short_pred', ..., 'spam']
     """
     *body, last = base_task.op_sequence
-    head = base_task.module_pool[last.module_name]
+    head: Any = base_task.module_pool[last.module_name]
     head = head.module if isinstance(head, nn.DataParallel) else head
     if not hasattr(head, "in_features"):
         raise InputError(f"The task {base_task.name!r} must end in nn.Linear, not in {head}.")
