@@ -115,3 +115,16 @@ def test_usual_names_count_only_where_they_exist(write):
     for path in (write("b.csv", "id,text\n1,a\n"), write("c.txt", "A document")):
         corpus = open_corpus(path, **usual)
         assert (corpus.text, corpus.id_columns) == ("text", ("id",))
+
+
+@pytest.mark.parametrize("suffix", ["csv", "ndjson", "parquet"])
+def test_names_that_polars_would_take_for_patterns(tmp_path, read, suffix):
+    table = pl.DataFrame({"*": [1], "^a$": [2], "text": ["a"]})
+    getattr(table, f"write_{suffix}")(path := tmp_path / f"a.{suffix}")
+    assert read(path).to_dicts() == [{"*_": 1, "^a$_": 2, "text": "a"}]
+
+
+def test_more_than_a_thousand_columns(write):
+    header = ",".join(f"c{number}" for number in range(1200))
+    corpus = open_corpus(write("a.csv", f"text,{header}\na{',1' * 1200}\n"))
+    assert next(corpus.chunks(["c1199"])).rows() == [("a", 1)]

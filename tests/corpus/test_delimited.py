@@ -92,6 +92,11 @@ def test_a_quote_inside_a_bare_cell_is_text(write, read):
     assert read(path)["text"].to_list() == ['a 5" disk', "one, two", 'a 3" disk']
 
 
+def test_commas_in_every_text_do_not_hide_the_semicolons(write, read):
+    path = write("a.csv", "Nr;Kommentar\n1;ja, nein, doch\n2;eins, zwei, drei\n")
+    assert read(path)["Kommentar"].to_list() == ["ja, nein, doch", "eins, zwei, drei"]
+
+
 def test_spaces_after_separators(write, read):
     assert read(write("a.csv", 'id, text\n1, "one, two"\n2, three\n3,"four"\n')).rows() == [
         ("1", "one, two"),

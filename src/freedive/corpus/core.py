@@ -73,8 +73,7 @@ class Corpus:
         self._settle_types([name for name in names if name not in verbatim])
         frames = (
             pl.DataFrame(
-                frame[name] if name in verbatim else convert(frame[name], self._types[name])
-                for name in names
+                [frame[n] if n in verbatim else convert(frame[n], self._types[n]) for n in names]
             )
             for frame in self._checked(names)
         )
@@ -102,7 +101,7 @@ class Corpus:
         if not batches:
             raise InputError(f"There are no documents in {next(iter(self._own)).name}.")
         source, frame = batches[0]
-        return source, pl.DataFrame(frame[name].head(1000) for name in self._own[source])
+        return source, frame.head(1000)[list(self._own[source])]
 
     def _shared(self, name: str) -> str:
         """Return the column of this name, which every source must have."""
@@ -135,7 +134,7 @@ class Corpus:
         ]
         untyped = [name for name in names if any(s.get(name, 0) is None for s in stated)]
         cells = (
-            pl.DataFrame(convert(frame[name], pl.String) for name in untyped)
+            pl.DataFrame([convert(frame[name], pl.String) for name in untyped])
             for _, frame in self._batches(untyped)
         )
         typed = [{n: kind for n, kind in s.items() if kind is not None} for s in stated]
@@ -194,7 +193,8 @@ def _align(sources: Sequence[Source]) -> dict[Source, dict[str, str]]:
         free = [name for name in known if name not in source.schema]
         for name in source.schema:
             same = [] if name in known else [n for n in matching(name, free) if n not in own]
-            own[same[0] if same else name] = name
+            pattern = name in ("", "*") or (name.startswith("^") and name.endswith("$"))
+            own[same[0] if same else name + "_" * pattern] = name  # Polars would expand a pattern
         known |= dict.fromkeys(own)
     return aligned
 

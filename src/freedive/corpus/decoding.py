@@ -4,6 +4,8 @@ import codecs
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import FileIO
+from pathlib import Path
 from typing import TextIO
 
 from charset_normalizer import CharsetMatch, from_bytes
@@ -14,7 +16,8 @@ from freedive.storage import StrPath
 
 # Lower is likelier. Almost any bytes are also valid UTF-16, and a short file gives the detector
 # too little to go on, so it only rules readings out, and this order chooses among the rest.
-ENCODINGS = {"utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1, "utf_16_le": 2, "utf_16_be": 2}
+ENCODINGS = {"ascii": 0, "utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1}
+ENCODINGS |= {"utf_16_le": 2, "utf_16_be": 2}
 PROBE_BYTES = 32
 RULED_OUT = 3.0  # the detector's "chaos": 4 for UTF-16 read byte by byte, less for any real text
 GARBLED = 0.7  # more than Western text has, and less than Cyrillic or Greek read as Western
@@ -38,11 +41,10 @@ def read_text(path: StrPath, encoding: str | None = None) -> str:
         Needed only for a file that is not UTF-8, UTF-16 or Windows-1252.
     """
     try:
-        with open(path, "rb") as file:  # noqa: PTH123 (making a Path costs as much as the read)
-            size = os.fstat(file.fileno()).st_size
-            if size > MAX_DOCUMENT_BYTES:
+        with FileIO(path) as file:  # a buffer would cost as much as reading a short file
+            if os.fstat(file.fileno()).st_size > MAX_DOCUMENT_BYTES:
                 raise too_large(path)
-            data = file.read(size or MAX_DOCUMENT_BYTES + 1)  # a pipe has no size
+            data = file.readall()
     except OSError as error:
         raise unreadable(path, error) from error
     return decode(data, path, encoding)
@@ -60,9 +62,9 @@ def decode(data: bytes, where: object, encoding: str | None = None) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def file_encoding(path: StrPath, encoding: str | None = None) -> str:
+def file_encoding(path: Path, encoding: str | None = None) -> str:
     """Return the encoding of a file of any size, from its first part that is more than ASCII."""
-    with open(path, "rb") as file:  # noqa: PTH123
+    with path.open("rb") as file:
         sample = file.read(BATCH_BYTES)
         if forced := _forced(sample, path, encoding):
             return forced
@@ -77,10 +79,10 @@ def file_encoding(path: StrPath, encoding: str | None = None) -> str:
 
 
 @contextmanager
-def open_text(path: StrPath, encoding: str) -> Iterator[TextIO]:
+def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     """Open a file of known encoding, past its byte-order mark."""
     try:
-        with open(path, encoding=encoding) as file:  # noqa: PTH123
+        with path.open(encoding=encoding) as file:
             if file.read(1) != BOM:
                 file.seek(0)
             yield file

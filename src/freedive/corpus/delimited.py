@@ -85,7 +85,9 @@ class DelimitedFile(FileSource):
                 number += 1
         except csv.Error as error:
             if "limit" in str(error):
-                raise too_large(f"A quoted cell in {self.place(number)}") from error
+                raise too_large(
+                    f"{self.place(number)} opens a quote that never closes, or"
+                ) from error
             raise InputError(
                 f"{self.place(number)}: a cell opens a quote that it does not close at its end, so "
                 'it is unclear where the row ends. Write such a cell as "like ""this"" one".'

@@ -114,5 +114,6 @@ def _rows(
 
 def _plausibility(dialect: Dialect) -> tuple[int, bool, float]:
     width, rows = dialect.header.width, [row for row in dialect.sample if extent(row)]
-    fitting = sum(extent(row) <= width <= len(row) for row in rows) / max(len(rows), 1)
+    above = max(dialect.header.start, 1)  # a reading that must pass over lines is less likely
+    fitting = sum(extent(row) <= width <= len(row) for row in rows) / (len(rows) + above)
     return dialect.header.familiar, width > 1, fitting

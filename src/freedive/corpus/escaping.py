@@ -23,9 +23,10 @@ def write_csv(
     b"id,score\\n'=1+1,-2\\n"
     """
     names = escape(pl.Series(frame.columns, dtype=pl.String))
-    pl.DataFrame(
-        escape(column).alias(name) for column, name in zip(frame, names, strict=True)
-    ).write_csv(binary_file, include_header=header, line_terminator=line_terminator)
+    cells = {name: escape(column.alias("")) for name, column in zip(names, frame, strict=True)}
+    pl.DataFrame(cells).write_csv(
+        binary_file, include_header=header, line_terminator=line_terminator
+    )
 
 
 def unescape(texts: pl.Series) -> pl.Series:
@@ -51,6 +52,3 @@ def escape(column: pl.Series) -> pl.Series:
 def _is_formula(texts: pl.Series) -> pl.Series:
     found = texts.str.contains(FORMULA).fill_null(False)
     return found & ~texts.str.contains(NEGATIVE_NUMBER) if found.any() else found
-
-
-_escape = escape

@@ -86,7 +86,7 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
     names = list(map(str, frame.columns))
     if len(set(names)) < len(names):
         names = unique_names(names)
-    return pl.DataFrame(_column(frame.iloc[:, i]).alias(name) for i, name in enumerate(names))
+    return pl.DataFrame({name: _column(frame.iloc[:, i]) for i, name in enumerate(names)})
 
 
 def _column(column: Any) -> pl.Series:

@@ -48,10 +48,10 @@ class JsonFile(FileSource):
             try:
                 frame = pl.read_ndjson(block.encode(), schema=types)
             except pl.exceptions.PolarsError as error:
-                raise InputError(
-                    f"{self.path} mixes kinds of value: {first_line(error)}"
-                ) from error
-            yield frame.select(rows.alias(ROW), *(pl.coalesce(self._keys[n]) for n in columns))
+                raise self._unfit(error) from error
+            at = {key: pl.nth(position) for position, key in enumerate(types)}
+            named = (pl.coalesce(at[key] for key in self._keys[n]).alias(n) for n in columns)
+            yield frame.select(rows.alias(ROW), *named)
 
     def _survey(self, number: int, first: int, block: str) -> dict[str, Any]:
         """Return a block's types, and note if Polars cannot read it as it was typed."""
@@ -63,7 +63,13 @@ class JsonFile(FileSource):
         except pl.exceptions.PolarsError:
             pass
         self._rewritten.add(number)
-        return _infer(self._rewrite(first, block))
+        try:
+            return _infer(self._rewrite(first, block))
+        except pl.exceptions.PolarsError as error:
+            raise self._unfit(error) from error
+
+    def _unfit(self, error: Exception) -> InputError:
+        return InputError(f"{self.path} has values that fit no column's type: {first_line(error)}")
 
     def _rewrite(self, first: int, block: str) -> str:
         lines = enumerate(block.split("\n"), first)

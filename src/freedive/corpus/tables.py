@@ -41,7 +41,9 @@ def read_table(
     for source in sources:
         own = {name: find_column(name, source.schema, source.name) for name in names}
         for batch in source.batches(list(own.values())):
-            frames.append(pl.DataFrame({name: _as_text(batch[own[name]]) for name in names}))
+            frames.append(
+                pl.DataFrame({name: _as_text(batch[own[name]].alias("")) for name in names})
+            )
     return pl.concat(frames)
 
 
