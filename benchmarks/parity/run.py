@@ -75,6 +75,18 @@ def same(ours, theirs, tolerance):
     return ours == theirs
 
 
+def first_difference(ours, theirs, tolerance):
+    """Descend to the smallest parts of two results that differ."""
+    parts = [list(x.values()) if isinstance(x, dict) else x for x in (ours, theirs)]
+    if all(isinstance(x, list) for x in parts) and len(parts[0]) == len(parts[1]):
+        for pair in zip(*parts, strict=True):
+            if not same(*pair, tolerance):
+                return (
+                    first_difference(*pair, tolerance) if isinstance(pair[0], dict | list) else pair
+                )
+    return ours, theirs
+
+
 def accepts(ours, theirs):
     """Say whether every call that fits Snorkel's parameters fits freedive's."""
     if ours is None:
@@ -112,7 +124,8 @@ def main():
     problems = []
     for name in cases:
         case, results = probe.CASES[name], (ours["results"][name], theirs["results"][name])
-        problems.append(judge(name, same(*results, case.tolerance), case.differs, *results))
+        shown = first_difference(*results, case.tolerance)
+        problems.append(judge(name, same(*results, case.tolerance), case.differs, *shown))
         if isinstance(results[0], dict) and "raised" in results[0] and not case.differs:
             problems.append(f"{name}: raised {results[0]}; use error_of where that is meant")
     for name, expected in theirs["signatures"].items():

@@ -92,7 +92,9 @@ class Confusion:
         labels = np.array(sorted({*self.golds.tolist(), *self.preds.tolist()}), np.int64)
         gold, pred = labels.searchsorted(self.golds), labels.searchsorted(self.preds)
         sums = (gold, self.counts * (gold == pred)), (gold, self.counts), (pred, self.counts)
-        return labels.tolist(), np.array([np.bincount(*pair, len(labels)) for pair in sums], float)
+        return labels.tolist(), np.array(
+            [np.bincount(at, by, len(labels)) for at, by in sums], float
+        )
 
     @property
     def classes(self) -> list[int]:
@@ -132,7 +134,7 @@ class Confusion:
         *,
         beta: float,
         average: str | None = "auto",
-        pos_label: int | str = 1,
+        pos_label: int | str | None = None,
         labels: Sequence[int | str] | None = None,
         zero_division: float | str = 0.0,
     ) -> Any:
@@ -141,26 +143,28 @@ class Confusion:
         Parameters
         ----------
         average : {"auto", "binary", "macro", "micro", "weighted", None}
-            "binary" scores `pos_label` alone, and None gives an array with a score per class.
-            "auto" is "binary" for two classes and "macro" for more.
+            "binary" scores one class, and None gives an array with a score per class.
+            "auto" is "binary" for two classes or a given `pos_label`, and else "macro".
+        pos_label : int or str, optional
+            The class that "binary" scores against the rest; by default, class 1 of two.
         labels : list, optional
             The classes to score, if not all that occur.
         zero_division : float
             A class's score where its denominator is 0. NaN leaves the class out of an average.
         """
         if average == "auto":
-            average = "macro" if self.is_multiclass else "binary"
+            average = "macro" if pos_label is None and self.is_multiclass else "binary"
         if average not in AVERAGES:
             raise InputError(f"average is {average!r}, not one of {listing(AVERAGES)}.")
         if beta < 0:
             raise InputError(f"beta is {beta}, and cannot be negative.")
         if average == "binary":
-            if self.is_multiclass:
+            if pos_label is None and self.is_multiclass:
                 raise InputError(
                     "A binary score needs two classes, and these labels are multiclass. "
                     "Use f1_macro or f1_micro, or pass average='macro'."
                 )
-            labels = [pos_label]
+            labels = [1 if pos_label is None else pos_label]
         sums = self._sums(self.classes if labels is None else labels)
         if average == "micro":
             sums = sums.sum(axis=1, keepdims=True)

@@ -11,7 +11,9 @@ from freedive.errors import InputError, listing
 AVERAGES = ("binary", "macro", "weighted", None)
 
 
-def roc_auc(golds: np.ndarray, probs: np.ndarray, average: str | None = "auto") -> Any:
+def roc_auc(
+    golds: np.ndarray, probs: np.ndarray, average: str | None = "auto", sample_weight: Any = None
+) -> Any:
     """The chance that a row of a class outranks another row, by that class's probability.
 
     Parameters
@@ -43,19 +45,27 @@ def roc_auc(golds: np.ndarray, probs: np.ndarray, average: str | None = "auto") 
     if average not in AVERAGES:
         raise InputError(f"average is {average!r}, not one of {listing(AVERAGES)}.")
     if average == "binary":
-        return _area(golds == 1, probs[:, 1])
-    areas = np.array([_area(golds == label, probs[:, label]) for label in range(cardinality)])
+        return _area(golds == 1, probs[:, 1], sample_weight)
+    areas = np.array(
+        [_area(golds == label, probs[:, label], sample_weight) for label in range(cardinality)]
+    )
     if average is None:
         return areas
-    rows = np.bincount(golds[golds >= 0], minlength=cardinality)
+    rows = np.bincount(np.maximum(golds + 1, 0), sample_weight, cardinality + 1)[1:]
     return mean_score(areas, rows if average == "weighted" else np.ones(cardinality))
 
 
-def _area(positive: np.ndarray, scores: np.ndarray) -> float:
+def _area(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray | None) -> float:
     """Count the pairs that are ranked rightly, a tie as half (Mann and Whitney's U)."""
     inside, outside = scores.compress(positive), scores.compress(~positive)
     if not len(inside) or not len(outside):
         return math.nan
+    if weights is not None:
+        levels, level = np.unique(scores, return_inverse=True)
+        high, low = (
+            np.bincount(level, weights * side, len(levels)) for side in (positive, ~positive)
+        )
+        return float(high @ (low.cumsum() - low / 2) / (high.sum() * low.sum()))
     inside.sort()
     outside.sort()
     below = outside.searchsorted(inside)

@@ -48,7 +48,7 @@ class StandardMetric:
         return func.formula(confusion, **self._options(multiclass))
 
     def _options(self, multiclass: bool) -> Mapping[str, Any]:
-        if multiclass and self.name in AVERAGED:
+        if multiclass and self.name in AVERAGED and "pos_label" not in self.options:
             return {"average": "macro", **self.options}
         return self.options
 
@@ -138,12 +138,15 @@ class Scorer:
         multiclass = _is_multiclass(given)
         scores = {"overall": self._score(inputs, given, multiclass)}
         for name in S.dtype.names:
-            scores[name] = self._score(inputs, given, multiclass, np.flatnonzero(S[name] > 0))
+            rows = np.flatnonzero(S[name] > 0)
+            scores[name] = found = self._score(inputs, given, multiclass, rows)
+            if not len(rows):  # custom metrics were not called, so their keys are not known
+                scores[name] = {key: found.get(key, math.nan) for key in scores["overall"]}
         if not as_dataframe:
             return scores
         import pandas as pd
 
-        return pd.DataFrame(list(scores.values()), index=list(scores))
+        return pd.DataFrame(scores).T
 
     def score_intervals(
         self,
@@ -230,4 +233,4 @@ def _is_multiclass(given: Predictions | None) -> bool:
         return False
     if given.probs is not None and given.probs.ndim == 2 and given.probs.shape[1] > 2:
         return True
-    return given.preds is not None and given.confusion.is_multiclass
+    return given.golds is not None and given.preds is not None and given.confusion.is_multiclass

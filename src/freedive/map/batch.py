@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from freedive.errors import InputError
-from freedive.map.records import comparable, equal, isolated, needs_no_copy
+from freedive.map.records import isolated, needs_no_copy
 from freedive.map.row import Origin, Row, from_series, new_rows
+from freedive.map.snapshot import Snapshot
 from freedive.utils.data_operators import check_unique_names
 from freedive.utils.frames import is_from
 
@@ -72,18 +73,14 @@ class Batch:
         """Return copies that are as good as new."""
         if self._lent is None or not self._is_intact():
             self._lent = self.copies()
-            self._watch(self._lent)
+            self._snapshot = Snapshot(self._watched(self._lent))
         return self._lent
 
-    def _watch(self, lent: list) -> None:
-        self._watched = comparable(lent)
+    def _watched(self, lent: list) -> list:
+        return lent
 
     def _is_intact(self) -> bool:
-        return equal(self._watched, self._originals)
-
-    @cached_property
-    def _originals(self) -> list:
-        return comparable(self.records)
+        return self._snapshot.is_intact()
 
     def after(self, mappers: Sequence[Any]) -> "Batch":
         """Return the records after a chain of mappers. Chains that start alike share the work."""
@@ -105,7 +102,8 @@ class Batch:
         """Return the batch that has a result, a Failure or None for each of these records."""
         if not {Failure, type(None)} & set(map(type, results)):
             return Batch(results, self.keep_going, self.places, self.lost)
-        lost, kept = dict(self.lost), {}
+        lost = dict(self.lost)
+        kept: dict[int, Any] = {}
         for place, result in zip(self.places, results, strict=True):
             (lost if result is None or type(result) is Failure else kept)[place] = result
         return Batch(list(kept.values()), self.keep_going, list(kept), lost)
@@ -134,16 +132,26 @@ class FrameBatch(Batch):
         copied = {name: list(map(isolated, self._columns[name])) for name in self._mutable}
         return new_rows(self._columns | copied, self._labels, Origin(self._is_pandas))
 
-    def _watch(self, lent: list) -> None:
+    def _watched(self, lent: list) -> list:
         self._origin = lent[0]._origin
-        self._watched = [comparable([row[name] for row in lent]) for name in self._mutable]
+        return [row[name] for name in self._mutable for row in lent]
 
     def _is_intact(self) -> bool:
         return not self._origin.written and super()._is_intact()
 
-    @cached_property
-    def _originals(self) -> list:
-        return [comparable(self._columns[name]) for name in self._mutable]
+
+class ArrayBatch(Batch):
+    """Rows of a numeric array, which are copied and compared as one block."""
+
+    def __init__(self, block: np.ndarray, keep_going: bool) -> None:
+        super().__init__(list(block), keep_going)
+        self._block = self._lent_block = block
+
+    def lend(self) -> list:
+        if self._lent is None or self._lent_block.tobytes() != self._block.tobytes():
+            self._lent_block = self._block.copy()
+            self._lent = list(self._lent_block)
+        return self._lent
 
 
 def is_frame(data: Any) -> bool:
@@ -176,6 +184,8 @@ def batches(data: Any, keep_going: bool = False, first_row: int = 0) -> Iterator
         for span in spans:
             columns = data.slice(span.start, BATCH_SIZE).to_dict(as_series=False)
             yield FrameBatch(columns, numbers[span], False, keep_going)
+    elif isinstance(data, np.ndarray) and not data.dtype.hasobject:
+        yield from (ArrayBatch(data[span], keep_going) for span in spans)
     else:
         for span in spans:
             records = list(data[span])

@@ -81,7 +81,7 @@ class BaseMapper:
         key = self._key(x)
         if (effect := self._cache.get(key)) is None:
             effect = self._cache[key] = Effect.between(x, self._compute(x))
-        return isolated(effect.replay(x))
+        return effect.replay(x, private=True)
 
     def map_batch(self, batch: Batch) -> Batch:
         """Map many records, as calling the mapper on each would."""

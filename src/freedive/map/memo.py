@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from freedive.errors import InputError
-from freedive.map.records import comparable, equal, fields_of, isolated, needs_no_copy
+from freedive.map.records import fields_of, isolated, needs_no_copy
 from freedive.map.row import Row
+from freedive.map.snapshot import equal
 from freedive.utils.frames import is_from
 
 
@@ -59,7 +60,7 @@ def content_key(value: Any) -> Hashable:
         return (*getattr(value, "__fields__", ()), *items, *map(type, value), type(value))
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, get_hashable(value)
-    return type(value), get_hashable(value)
+    return type(value).__name__, get_hashable(value)
 
 
 def _is_opaque(cell: Any) -> bool:
@@ -88,14 +89,14 @@ class Effect(NamedTuple):
         removed = () if before.keys() <= after.keys() else tuple(before.keys() - after.keys())
         return cls(changed, removed)
 
-    def replay(self, record: Any) -> Any:
-        """Return the mapper's result for a record. It shares values with the memo."""
+    def replay(self, record: Any, private: bool = False) -> Any:
+        """Return the mapper's result for a record. Only a `private` one may be changed."""
         if self.changed is None:
-            return self.result
+            return isolated(self.result) if private else self.result
         result = isolated(record)
         fields = fields_of(result)
         assert fields is not None
-        fields.update(self.changed)
+        fields.update(isolated(self.changed) if private else self.changed)
         for name in self.removed:
             fields.pop(name, None)
         return result
@@ -109,7 +110,7 @@ def _is_copy(value: Any, original: Any) -> bool:
         return content_key(value) == content_key(original)
     if is_from(value, "pandas", "Series", "DataFrame"):
         return value.equals(original)
-    return equal(comparable([value]), comparable([original])) or _pickles_alike(value, original)
+    return equal(value, original) or _pickles_alike(value, original)
 
 
 def _pickles_alike(value: Any, original: Any) -> bool:

@@ -118,7 +118,7 @@ class Row:
     def __reduce_ex__(self, protocol: Any) -> tuple:
         return new_row, (dict(self.__dict__), self._label, Origin(self._origin.is_pandas))
 
-    def get(self, key: Hashable, default: Any = None) -> Any:
+    def get(self, key: Any, default: Any = None) -> Any:
         return self.__dict__.get(key, default)
 
     def items(self) -> Iterator[tuple[Hashable, Any]]:
@@ -151,7 +151,7 @@ def new_rows(
 ) -> list[Row]:
     """Build a row for each label. Every loop here runs in C."""
     rows = [Row() for _ in labels]
-    fields = list(map(vars, rows))
+    fields: list[Any] = list(map(vars, rows))
     for name, cells in columns.items():
         _exhaust(map(dict.__setitem__, fields, repeat(name), cells))
     _exhaust(map(_set_label, rows, labels))
@@ -172,7 +172,7 @@ def from_series(series: Any) -> Row:
 def to_series(row: Row) -> Any:
     """Return a row as a pandas Series of objects, which is kept until the row changes."""
     if row._series is None:
-        # Refilling a Series and copying it takes a third of the time of building one.
+        # Refilling a Series and copying it is quicker than building one.
         names, moulds = tuple(fields := vars(row)), row._origin.moulds
         if names not in moulds:
             import pandas as pd
@@ -181,8 +181,9 @@ def to_series(row: Row) -> Any:
             moulds[names] = cells, pd.Series(cells, list(names), object, copy=False)
         cells, mould = moulds[names]
         cells[:] = np.fromiter(fields.values(), object, len(names))
-        _set_series(row, mould.copy())
-        row._series.name = row._label
+        series = mould.copy()
+        series.name = row._label
+        _set_series(row, series)
     return row._series
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from freedive.errors import InputError, listing
 from freedive.utils.labels import (
     ABSTAIN,
+    BLANKS,
     as_array,
     as_column,
     check_same_length,
@@ -159,6 +160,6 @@ def _equals(column: np.ndarray, label: Any) -> np.ndarray:
     if column.dtype.kind == "f":
         return (column == ABSTAIN) | np.isnan(column) if abstains else column == label
     cells = column.tolist()
-    wanted = (ABSTAIN, "-1") if abstains else (label,)
+    wanted = (ABSTAIN, *BLANKS) if abstains else (label,)
     matches = {cell for cell in set(cells) if (abstains if is_missing(cell) else cell in wanted)}
     return np.fromiter(map(matches.__contains__, cells), bool, len(cells))

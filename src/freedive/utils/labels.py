@@ -9,6 +9,7 @@ from freedive.errors import InputError, did_you_mean, listing
 from freedive.utils.frames import is_from
 
 ABSTAIN = -1
+BLANKS = ("-1", "")  # how a column of strings holds an abstention
 
 
 def as_column(labels: Any) -> np.ndarray:
@@ -62,9 +63,9 @@ def encode_labels(
     arrays = [as_column(column) for column in columns]
     cells = {i: array.tolist() for i, array in enumerate(arrays) if array.dtype.kind not in "biuf"}
     distinct = set().union(*cells.values())
-    # An array of strings holds an abstention as "-1".
-    names = {label for label in distinct if isinstance(label, str) and label != "-1"}
-    known = tuple(sorted(map(str, names))) if classes is None else tuple(classes)
+    names = {label for label in distinct if isinstance(label, str) and label not in BLANKS}
+    order = int if all(name.isdecimal() for name in names) else None
+    known = tuple(sorted(map(str, names), key=order) if classes is None else classes)
     unknown = sorted(names - set(known))
     if extend:
         known += tuple(unknown)
@@ -89,7 +90,7 @@ def encode_labels(
 
 
 def _class_number(label: Any) -> int:
-    if is_missing(label) or label == "-1":
+    if is_missing(label) or label in BLANKS:
         return ABSTAIN
     number = np.array([label])
     if number.dtype.kind not in "biuf":

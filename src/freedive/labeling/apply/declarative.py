@@ -42,7 +42,7 @@ def _fields(record: Any, text: str) -> dict:
 def _from_pandas(column: Any) -> pl.Series:
     is_numeric = isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf"
     if is_numeric or getattr(column.dtype, "storage", None) == "pyarrow":
-        return pl.from_pandas(column)
+        return pl.Series(column.name, column, nan_to_null=True)
     return _from_list(column.name, column.to_numpy(object, na_value=None).tolist())
 
 

@@ -64,7 +64,7 @@ class _Codes(dict):
         self.labels: list[int | str] = []
 
     def __missing__(self, answer: Any) -> int:
-        if isinstance(answer, str):
+        if isinstance(answer, str) and answer.strip():
             self.labels.append(str.__str__(answer))
         elif isinstance(answer, Real | np.bool_) and 0 <= float(answer) <= LARGEST_CLASS:
             if int(float(answer)) != answer:
