@@ -338,3 +338,13 @@ def test_a_class_balance_is_normalised_and_checked(name):
     for balance in ([1, 1, 1], [1, -1], [0, 0], [1, np.nan], "even"):
         with pytest.raises(InputError, match="balance"):
             with_balance(name, balance)
+
+
+@each([kind for kind in VOTING if not kind.polar])
+def test_a_later_long_table_may_leave_sources_out(kind):
+    def long(matrix):
+        rows, sources = np.nonzero(matrix >= 0)
+        return pd.DataFrame({"row": rows, "source": sources, "label": matrix[rows, sources]})
+
+    model, later = kind.fit(kind.new(5), long(L)), np.array([[-1, 2, -1, 0, -1]])
+    assert np.array_equal(model.predict_proba(long(later)), model.predict_proba(later))

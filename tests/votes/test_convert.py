@@ -32,6 +32,7 @@ FORMS = {
     "big-endian": L.astype(">i4"),
     "by column": np.asfortranarray(L),
     "strided": np.repeat(L, 2, axis=1)[:, ::2],
+    "masked": np.ma.array(abs(L), mask=L < 0),
     "floats with NaN": BLANKED,
     "list of names": NAMES[L].tolist(),
     "names and -1": [[NAMES[vote] or -1 for vote in row] for row in L],
@@ -178,7 +179,7 @@ def test_a_long_table_takes_ids_names_repeats_and_confidences():
         ({"row": [0, 10**12]}, {}, "holds ids"),
         ({"source": ["Al", None]}, {}, "Line 1 .* no 'source'"),
         ({"label": [0, 0.5]}, {}, "Source 'Al', row 1: 0.5"),
-        ({}, {"rows": [0]}, "holds 1, which the list lacks"),
+        ({}, {"rows": [0]}, "holds 1, beyond the known ones"),
         ({}, {"row": "task"}, "no column 'task'"),
     ],
 )

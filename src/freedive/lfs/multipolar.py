@@ -14,7 +14,8 @@ from freedive.votes.long import is_long
 
 
 def multipolar_to_monopolar(
-    L: Any, polarities_mapping: Mapping[Any, Sequence[Any]] | None = None
+    L: Any,
+    polarities_mapping: Mapping[Any, Sequence[Any]] | None = {},
 ) -> tuple[pd.DataFrame, np.ndarray, dict[str, list[Any]]]:
     """Split each source of a matrix of classes (-1 = abstain) into one 0/1 column per class.
 

@@ -1,7 +1,8 @@
 """What every label model shares."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from types import MethodType
 from typing import Any, Self
 
 import numpy as np
@@ -10,29 +11,22 @@ from freedive import analysis, storage, utils
 from freedive.errors import InputError
 from freedive.models.checks import check_gold
 from freedive.storage import State, StrPath
-from freedive.votes import Outcomes, Votes, as_votes
+from freedive.votes import Outcomes, Votes, as_votes, from_long
 from freedive.votes.blocks import for_blocks
+from freedive.votes.long import is_long
 
 
-class _Load:
-    """`load`, which flippers' users call on the class and Snorkel's on a new model."""
+class class_or_instance_method:
+    """Decorate a method whose first argument is the class or the instance that it is called on.
 
-    def __get__(self, model: "BaseLabeler | None", kind: "type[BaseLabeler]") -> Any:
-        def load(source: StrPath | None = None, *, filepath: StrPath | None = None) -> Any:
-            """Read a saved model and return it. Called on a model, this also replaces that model.
+    flippers' users call `load` on the class, and Snorkel's on a new model.
+    """
 
-            The file is plain data: no code in it is run. `filepath` is another name for `source`.
-            """
-            path = filepath if source is None else source
-            if path is None:
-                raise TypeError("load() needs the path of a saved model.")
-            loaded = storage.load(path, kind.__name__, kind.from_state)
-            if model is None:
-                return loaded
-            model.__dict__ = loaded.__dict__
-            return model
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function, self.__doc__ = function, function.__doc__
 
-        return load
+    def __get__(self, instance: object, kind: type) -> Callable[..., Any]:
+        return MethodType(self.function, kind if instance is None else instance)
 
 
 class BaseLabeler(ABC):
@@ -51,7 +45,6 @@ class BaseLabeler(ABC):
 
     cardinality: Any = None
     outcomes_: Outcomes | None = None
-    load = _Load()
 
     @abstractmethod
     def predict_proba(self, L: Any) -> np.ndarray:
@@ -99,7 +92,7 @@ class BaseLabeler(ABC):
                 labels[rows] = utils.probs_to_preds(proba[rows], "abstain")
 
             for_blocks(decide, len(proba), proba.size * 4)
-            labels = np.where(self._has_evidence(votes, **inputs), labels, -1)
+            np.copyto(labels, -1, where=np.logical_not(self._has_evidence(votes, **inputs)))
         else:
             labels = utils.probs_to_preds(proba, tie_break_policy)
         return (labels, proba) if return_probs else labels
@@ -108,7 +101,7 @@ class BaseLabeler(ABC):
         self,
         L: Any,
         Y: Any,
-        metrics: Sequence[str] | None = ("accuracy",),
+        metrics: Sequence[str] | None = ["accuracy"],
         tie_break_policy: str = "abstain",
         **inputs: Any,
     ) -> dict[str, float]:
@@ -125,11 +118,27 @@ class BaseLabeler(ABC):
         """Write the model as plain data, atomically."""
         storage.save(destination, type(self).__name__, self.to_state())
 
+    @class_or_instance_method
+    def load(self, source: StrPath) -> Any:
+        """Read a saved model and return it. Called on a model, this also replaces that model.
+
+        The file is plain data: no code in it is run.
+        """
+        kind: Any = self if isinstance(self, type) else type(self)
+        loaded = storage.load(source, kind.__name__, kind.from_state)
+        if self is kind:
+            return loaded
+        self.__dict__ = loaded.__dict__
+        return self
+
     def _read(self, L: Any) -> Votes:
         """Validate votes to predict on, numbering their classes as the fit did."""
         if self.outcomes_ is None:
             return as_votes(L, self.cardinality)
-        return as_votes(L, self.outcomes_.cardinality, classes=self.outcomes_.class_names)
+        size, classes = self.outcomes_.cardinality, self.outcomes_.class_names
+        if is_long(L):  # it does not mention a source that cast no vote
+            return from_long(L, size, classes=classes, sources=self.outcomes_.source_names)
+        return as_votes(L, size, classes=classes)
 
     def _fitted(self) -> Outcomes:
         """Return `outcomes_`, or refuse if there has been no fit."""

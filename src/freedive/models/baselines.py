@@ -1,5 +1,6 @@
 """Label models that learn nothing from the votes, to measure the others against."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -19,7 +20,7 @@ class _Baseline(BaseLabeler):
 
     def fit(self, L: Any) -> None:
         """Note the votes' class names, to read later votes by. There is nothing else to fit."""
-        self.outcomes_ = as_votes(L, self.cardinality).outcomes
+        self.outcomes_ = replace(as_votes(L, self.cardinality).outcomes, source_names=None)
 
     def to_state(self) -> State:
         outcomes = None if self.outcomes_ is None else self.outcomes_.to_state()

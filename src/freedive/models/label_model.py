@@ -20,6 +20,7 @@ from freedive.models.moments.posterior import posterior
 from freedive.models.training import (
     STEP_SETTINGS,
     LabelModelConfig,
+    TrainConfig,
     train,
     train_config,
     warmup_steps,
@@ -63,7 +64,7 @@ class LabelModel(BaseLabeler):
 
     def __init__(self, cardinality: int = 2, *, verbose: bool = True, device: Any = "cpu") -> None:
         self.cardinality = check_classes(cardinality)[0]
-        self.config = LabelModelConfig(verbose)
+        self.config, self.train_config = LabelModelConfig(verbose), TrainConfig()
         self.to(device)
 
     def to(self, device: Any) -> Self:

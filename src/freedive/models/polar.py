@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from freedive.errors import InputError
-from freedive.models.base import BaseLabeler
+from freedive.models.base import BaseLabeler, class_or_instance_method
 from freedive.models.checks import check_balance, check_rows
 from freedive.storage import StrPath
 from freedive.votes import Outcomes, Votes
@@ -58,6 +58,11 @@ class PolarLabeler(BaseLabeler):
     def save(self, filepath: StrPath) -> None:
         """Write the model as plain data, atomically."""
         super().save(filepath)
+
+    @class_or_instance_method
+    def load(self, filepath: StrPath) -> Any:
+        """Read a saved model and return it. The file is plain data: no code in it is run."""
+        return super().load(filepath)
 
     def _read(self, L: Any) -> Votes:
         return read_monopolar(L, self.outcomes_ or self._declared, self.threshold)

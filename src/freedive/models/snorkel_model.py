@@ -51,7 +51,7 @@ class SnorkelModel(PolarLabeler):
 
     threshold = 0.5
 
-    def __init__(self, polarities: Any, cardinality: int = 0, class_balances: Any = ()) -> None:
+    def __init__(self, polarities: Any, cardinality: int = 0, class_balances: Any = []) -> None:  # noqa: B006
         super().__init__(polarities, cardinality)
         self.class_balances = self._balance(class_balances)
         self.loss_history: list[float] = []

@@ -43,7 +43,7 @@ class Voter(PolarLabeler):
         self.class_balances = self._balance(None)
         self.votes_weights = np.ones(self.cardinality)
 
-    def fit(self, L: Any, class_balances: Any = ()) -> None:
+    def fit(self, L: Any, class_balances: Any = []) -> None:  # noqa: B006
         """Weigh the classes so that the mean probabilities on `L` are `class_balances`.
 
         These are shares or counts. By default the classes are equally common.

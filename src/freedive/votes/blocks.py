@@ -32,7 +32,7 @@ def sum_blocks(work: Callable[[slice], Any], n_rows: int, cells: int) -> Any:
         return reduce(add, pool.map(run, range(threads)))
 
 
-def for_blocks(work: Callable[[slice], None], n_rows: int, cells: int) -> None:
+def for_blocks(work: Callable[[slice], Any], n_rows: int, cells: int) -> None:
     """Like `sum_blocks`, for work that writes its rows of a result."""
     sum_blocks(lambda rows: work(rows) or 0, n_rows, cells)
 

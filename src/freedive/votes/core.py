@@ -190,6 +190,6 @@ def _ones(size: int, dtype: type = np.float64) -> np.ndarray:
 @cache
 def _shared_ones(dtype: type) -> np.ndarray:
     """Return enough ones for a block, which are made once and stay in the cache."""
-    ones = np.ones(BLOCK_CELLS * 5 // 4, dtype)
+    ones: np.ndarray = np.ones(BLOCK_CELLS * 5 // 4, dtype)
     ones.flags.writeable = False
     return ones

@@ -1,6 +1,7 @@
 """Finding the votes in a dense numeric matrix, at close to the speed of memory."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +36,7 @@ class Scan:
     @property
     def covered(self) -> np.ndarray:
         """Whether each row has a vote."""
-        return self.flags.any(axis=0)
+        return np.bitwise_or.reduce(self.flags) > 0
 
     def column_counts(self) -> np.ndarray:
         """Count each column's votes."""
@@ -58,6 +59,7 @@ def scan(matrix: np.ndarray, lowest: int, threshold: float) -> Scan:
 
     def flag(rows: slice) -> None:
         block = np.zeros_like(flags[:, rows], order="C")
+        kernel: Any
         if matrix.flags.f_contiguous:
             kernel, cells, start = kernels.scan_columns, _frozen(matrix.T), rows.start
         else:

@@ -12,9 +12,11 @@ compiled = njit(cache=True, nogil=True)
 CEILING = 2**31
 
 
-@extending.intrinsic
-def _count_bits(context: Any, word: Any) -> Any:
+def _population(context: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, values: builder.ctpop(values[0])
+
+
+_count_bits: Any = extending.intrinsic(_population)
 
 
 @njit

@@ -123,12 +123,12 @@ def _positions(values: np.ndarray, known: Any, name: str, sort: bool) -> tuple[n
     if known is None:
         known = sorted(distinct, key=lambda v: (isinstance(v, str), v)) if sort else distinct
     known = list(known)
-    position = {value: at for at, value in enumerate(known)}
+    position = {str(value): at for at, value in enumerate(known)}
     if len(position) < len(known):
         raise InputError(f"The list of every {name!r} holds a value twice.")
-    if unknown := [value for value in distinct if value not in position]:
-        raise InputError(f"The column {name!r} holds {listing(unknown)}, which the list lacks.")
-    return np.array([position[value] for value in distinct], np.int64)[codes], known
+    if unknown := [value for value in distinct if str(value) not in position]:
+        raise InputError(f"The column {name!r} holds {listing(unknown)}, beyond the known ones.")
+    return np.array([position[str(value)] for value in distinct], np.int64)[codes], known
 
 
 def _plain(value: Any) -> Any:

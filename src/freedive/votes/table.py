@@ -75,7 +75,9 @@ def _names(columns: Any) -> tuple[str, ...]:
 
 
 def _array(L: Any) -> np.ndarray:
-    if hasattr(L, "detach"):
+    if isinstance(L, np.ma.MaskedArray):
+        L = np.where(np.ma.getmaskarray(L), np.nan, L.data)
+    elif hasattr(L, "detach"):
         L = L.detach().cpu()
     try:
         cells = np.asarray(L)
