@@ -1,6 +1,6 @@
 """A trained estimator: from texts to classes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -58,6 +58,10 @@ class Estimator(ClassifierMixin, BaseEstimator):
         self.label_names = label_names
         self.pipeline = pipeline
         self.positive = positive
+
+    def __iter__(self) -> Iterator[Any]:
+        """Unpack as the other structures do."""
+        return iter((self.label_names, self.pipeline))
 
     @property
     def multilabel(self) -> bool:
@@ -138,12 +142,12 @@ class Estimator(ClassifierMixin, BaseEstimator):
             The Python file that defines those, or that lies beside the modules that do.
         """
 
-        def build(state: State) -> Self:
+        def build(state: State) -> Any:
             pipeline = Reader(path, trusted, modeldefs).read(state["pipeline"])
             task, positive = state["meaning"]
             self = cls(tuple(map(str, state["label_names"])), pipeline, positive=positive)
             self._decided = task, positive
-            if len(self.classes_ if self.multilabel else [0]) != len(self.label_names):
+            if self.predict(["A trial."]).size != len(self.label_names):
                 raise ValueError("the model does not have one output for each label")
             return self
 

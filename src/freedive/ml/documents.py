@@ -1,14 +1,21 @@
 """Any corpus, as documents with an index."""
 
-from collections.abc import Iterator
-from typing import Any
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
 
 import polars as pl
 
 from freedive.corpus import Corpus, CorpusStreamer, Document, load_driver, open_corpus
 from freedive.corpus.identity import document_ids
+from freedive.corpus.scripts import driver_script, is_driver
 
 BATCH_DOCUMENTS, BATCH_CHARACTERS = 10_000, 2_000_000
+MOST_THREADS = 8
+T = TypeVar("T")
 
 
 def as_corpus(corpus: Any) -> Corpus:
@@ -34,7 +41,10 @@ def get_streamer(corpus: Any) -> CorpusStreamer:
     >>> list(get_streamer(pl.DataFrame({"id": ["007"], "text": ["Shaken."]})))
     [Document(index=('007',), text='Shaken.')]
     """
-    if hasattr(corpus, "stream"):
+    if isinstance(corpus, str | os.PathLike):
+        script = driver_script(Path(corpus))
+        corpus = load_driver(script) if script.suffix == ".py" and script.is_file() else corpus
+    if is_driver(corpus):
         return CorpusStreamer(corpus.stream())
     pairs = (pair for keys, texts in batches(corpus) for pair in zip(keys, texts, strict=True))
     return CorpusStreamer(Document(*pair) for pair in pairs)
@@ -45,10 +55,10 @@ def batches(corpus: Any, *args: Any, **kwargs: Any) -> Iterator[tuple[list[Any],
 
     Further arguments go to a driver's `stream`. A driver's keys stay as it gave them.
     """
-    if not (hasattr(corpus, "stream") or args or kwargs):
+    if not (is_driver(corpus) or args or kwargs):
         yield from ((ids.rows(), texts) for ids, texts in slices(as_corpus(corpus)))
         return
-    driver = corpus if hasattr(corpus, "stream") else load_driver(corpus)
+    driver = corpus if is_driver(corpus) else load_driver(corpus)
     keys, texts, size = [], [], 0
     for key, text in driver.stream(*args, **kwargs):
         keys.append(key)
@@ -59,3 +69,15 @@ def batches(corpus: Any, *args: Any, **kwargs: Any) -> Iterator[tuple[list[Any],
             keys, texts, size = [], [], 0
     if keys:
         yield keys, pl.Series(texts, dtype=pl.String)
+
+
+def map_in_threads(function: Callable[[Any], T], batches: Iterable[Any]) -> Iterator[T]:
+    """Apply a function that releases the GIL, in order, holding only a few batches at a time."""
+    threads = min(pl.thread_pool_size(), MOST_THREADS)
+    pending: deque[Future[T]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for batch in batches:
+            pending.append(pool.submit(function, batch))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)

@@ -76,7 +76,7 @@ def write_estimates(
         columns = layout.columns(texts)
         return [pl.Series(c.astype(str) if c.dtype.kind in "bO" else c) for c in columns]
 
-    write_results(as_corpus(corpus), layout.names(), compute, outfile, inputs)
+    write_results(as_corpus(corpus), layout.names(), compute, outfile, inputs=inputs)
 
 
 class _Layout:

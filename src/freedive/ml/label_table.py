@@ -35,7 +35,7 @@ def read_label_table(path: StrPath, name: str) -> dict[str, Any]:
     proba, chosen = numbers.to_numpy(), table[label].fill_null("")
     index = table.select(ids).rows()
     joined = (chosen.str.contains("|", literal=True) & ~chosen.is_in(classes)).any()
-    if joined or (abs(proba.sum(axis=1) - 1) > 0.02).any():
+    if joined or _are_independent(proba):
         return _several_labels(path, index, classes, chosen, proba)
     given = chosen.to_numpy().astype(str)
     agrees = np.array(classes)[np.nan_to_num(proba).argmax(axis=1)] == given
@@ -48,6 +48,14 @@ def read_label_table(path: StrPath, name: str) -> dict[str, Any]:
         "classes": classes,
         "weights": weights,
     }
+
+
+def _are_independent(proba: np.ndarray) -> bool:
+    """Tell whether most rows miss a sum of 1 by more than their rounding explains."""
+    proba = proba[~np.isnan(proba).any(axis=1)]
+    places = next((n for n in range(2, 6) if (proba.round(n) == proba).all()), 6)
+    misses = abs(proba.sum(axis=1) - 1) > proba.shape[1] * 10.0**-places
+    return bool(2 * misses.sum() > len(proba))
 
 
 def _several_labels(

@@ -1,6 +1,7 @@
 """The labels of a corpus's documents."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from freedive.corpus.structures import as_tuple
 from freedive.errors import InputError, listing
 from freedive.ml.index import as_index, plain
 from freedive.ml.targets import Target, read_target
-from freedive.storage import State, StrPath
+from freedive.storage import StrPath
 
 
 class _Fields(NamedTuple):
@@ -93,7 +94,7 @@ class Labels(_Fields):
     def __getnewargs_ex__(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         return tuple(self), self._options
 
-    def _replace(self, **changes: Any) -> Self:  # type: ignore[misc]
+    def _replace(self, **changes: Any) -> Self:
         return type(self)(**{**self._asdict(), **self._options, **changes})
 
     @property
@@ -149,18 +150,14 @@ class Labels(_Fields):
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """Read what `save` wrote."""
-
-        def build(state: State) -> Self:
-            return cls(**state)
-
-        return storage.load(path, "labels", build)
+        return storage.load(path, "labels", lambda state: cls(**state))
 
 
 def as_labels(labels: Labels | StrPath) -> Labels:
     """Return labels, given them, their saved file or a table from `freedive label`."""
     if isinstance(labels, Labels):
         return labels
-    with open(labels, "rb") as file:  # noqa: PTH123
+    with Path(labels).open("rb") as file:
         saved = file.read(2) == b"PK"
     is_table = not saved and str(labels).lower().endswith((".csv", ".tsv", ".parquet"))
     return Labels.from_csv(labels) if is_table else Labels.load(labels)

@@ -12,7 +12,7 @@ import polars as pl
 
 from freedive import progress
 from freedive.corpus import Corpus, write_csv
-from freedive.ml.documents import slices
+from freedive.ml.documents import map_in_threads, slices
 from freedive.storage import StrPath, atomic_file, refuse_overwrite
 
 # Takes texts, and returns columns with the same number of rows for each text, text by text.
@@ -24,15 +24,19 @@ def paths(*arguments: Any) -> list[Path]:
     return [Path(argument) for argument in arguments if isinstance(argument, str | os.PathLike)]
 
 
-def results(corpus: Corpus, compute: Compute) -> Iterator[list[pl.Series]]:
-    """Yield the id columns and the computed columns of each chunk."""
+def results(corpus: Corpus, compute: Compute, threads: bool) -> Iterator[list[pl.Series]]:
+    """Yield the id columns and the computed columns of each slice of the corpus."""
     with progress.step("Reading") as advance:
-        for ids, texts in slices(corpus):
+
+        def work(batch: tuple[pl.DataFrame, pl.Series]) -> list[pl.Series]:
+            ids, texts = batch
             columns = compute(texts)
             if (each := len(columns[0]) // len(texts)) > 1:
                 ids = ids[pl.int_range(len(columns[0]), eager=True) // each]
-            yield [*ids, *columns]
             advance(len(texts))
+            return [*ids, *columns]
+
+        yield from (map_in_threads if threads else map)(work, slices(corpus))
 
 
 def write_results(
@@ -40,7 +44,9 @@ def write_results(
     names: Sequence[str],
     compute: Compute,
     outfile: StrPath | None,
+    *,
     inputs: Iterable[StrPath] = (),
+    threads: bool = False,
 ) -> None:
     """Write the results as CSV with CRLF line ends, to a file or else to stdout."""
     with ExitStack() as stack:
@@ -55,7 +61,7 @@ def write_results(
             frame = pl.DataFrame({str(at): column for at, column in enumerate(columns)})
             write_csv(frame, file, header=False, line_terminator="\r\n")
 
-        chunks = results(corpus, compute)
+        chunks = results(corpus, compute, threads)
         first = next(chunks, None)  # a corpus that cannot be read prints no header
         write(pl.Series([name]) for name in (*(corpus.id_columns or ["id"]), *names))
         for columns in chain([first] if first else [], chunks):

@@ -30,6 +30,8 @@ def choose_scorer(scoring: str | Scorer | None, target: Target) -> Scorer:
     options: dict[str, Any] = {"zero_division": 0, "average": average or "macro"}
     if binary and not average:
         options |= {"average": "binary", "pos_label": target.positive}
+    elif target.values.ndim == 1:
+        options["pos_label"] = None  # or the scorer looks for a class 1 among any two classes
     if target.task == "multiclass" and target.values.ndim == 2:
         if base not in PER_CLASS and name != "accuracy":
             raise InputError(f"Several multiclass labels take {listing(['accuracy', *PER_CLASS])}.")

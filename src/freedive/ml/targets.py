@@ -33,7 +33,7 @@ def read_target(labels: Any, n_names: int, classes: Sequence[Any] | None, positi
         raise InputError("labels must hold one value, or one row of equal length, per document.")
     table = table[:, None] if table.ndim == 1 else table
     unknown = np.isin(np.frompyfunc(_meaning, 1, 1)(table), _unknown_marks(classes))
-    labelled = ~unknown.any(axis=1)
+    labelled = np.asarray(~unknown.any(axis=1))
     values = np.array(table[labelled].tolist()).reshape(-1, table.shape[1])
     weights = None
     if values.dtype.kind == "f":

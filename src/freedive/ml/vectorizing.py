@@ -4,6 +4,7 @@ A `CountVectorizer` with its default settings is run by Polars, with the same re
 """
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,16 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from freedive import storage
 from freedive.corpus import Corpus
+from freedive.corpus.scripts import is_driver
 from freedive.errors import InputError
-from freedive.ml.documents import as_corpus, batches
+from freedive.ml.documents import as_corpus, batches, map_in_threads
 from freedive.ml.persistence import Reader, Trusted, encode
 from freedive.ml.trainers import Trainers, as_rows
 from freedive.storage import StrPath
 
 # What Python's `re` takes for scikit-learn's default token pattern.
 TOKEN = r"[\p{L}\p{N}_]{2,}"
+PICKLE_START = b"\x80"
 
 
 def vectorize(corpus: Any, vectorizer: Any = None) -> tuple[Trainers, Any]:
@@ -38,7 +41,7 @@ def vectorize(corpus: Any, vectorizer: Any = None) -> tuple[Trainers, Any]:
     (['be', 'not', 'or', 'to'], array([[2, 1, 1, 2]]))
     """
     vectorizer = CountVectorizer() if vectorizer is None else vectorizer
-    corpus = corpus if hasattr(corpus, "stream") else as_corpus(corpus)
+    corpus = corpus if is_driver(corpus) else as_corpus(corpus)
     keys: list[Any] = []
 
     def chunks() -> Iterable[pl.Series]:
@@ -47,7 +50,7 @@ def vectorize(corpus: Any, vectorizer: Any = None) -> tuple[Trainers, Any]:
             yield texts
 
     if _is_default(vectorizer):
-        vectors = _fit_counts(vectorizer, [_count(texts) for texts in chunks()])
+        vectors = _fit_counts(vectorizer, list(map_in_threads(_count, chunks())))
     else:
         texts = [text for chunk in chunks() for text in chunk]
         try:
@@ -78,6 +81,12 @@ def save_vectorizer(vectorizer: Any, path: StrPath) -> None:
 
 def load_vectorizer(path: StrPath, trusted: Trusted = (), modeldefs: StrPath | None = None) -> Any:
     """Read what `save_vectorizer` wrote. The options are those of `Estimator.load`."""
+    with Path(path).open("rb") as file:
+        if file.read(1) == PICKLE_START:
+            raise InputError(
+                f"{path} is a pickle, which is not loaded because that would run code. In your "
+                "script, replace joblib.dump with freedive.ml.save_vectorizer, and run it again."
+            )
     reader = Reader(path, trusted, modeldefs)
     return storage.load(path, "vectorizer", lambda state: reader.read(state["vectorizer"]))
 

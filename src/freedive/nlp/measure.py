@@ -22,6 +22,7 @@ class Measure:
 
     columns: ClassVar[tuple[str, ...]]
     measure: ClassVar[Callable[..., list[pl.Series]]]
+    threads: ClassVar[bool] = False  # whether `measure` gains from threads, and is safe in them
 
     @classmethod
     def get_columns(cls, args: Mapping[str, Any]) -> tuple[str, ...]:
@@ -41,11 +42,13 @@ class Measure:
         names = [*(corpus.id_columns or ["id"]), *cls.get_columns(options)]
         if len(set(names)) < len(names):
             raise InputError(f"A frame cannot have the columns {listing(names)}: a name repeats.")
-        chunks = results(corpus, partial(cls.measure, **options))
+        chunks = results(corpus, partial(cls.measure, **options), cls.threads)
         return pl.concat(pl.DataFrame(dict(zip(names, chunk, strict=True))) for chunk in chunks)
 
     @classmethod
     def write(cls, corpus: Any, outfile: StrPath | None = None, **options: Any) -> None:
         """Write what `table` returns as CSV, to a file or else to stdout, in constant memory."""
         names = cls.get_columns(options)
-        write_results(as_corpus(corpus), names, partial(cls.measure, **options), outfile)
+        write_results(
+            as_corpus(corpus), names, partial(cls.measure, **options), outfile, threads=cls.threads
+        )

@@ -94,7 +94,7 @@ def _count(texts: pl.Series) -> Iterator[_Counts]:
     bare = texts.str.replace_all(r"[^\p{L}\p{N}_\s.!?]+", "")
     words = bare.str.replace_all(r"[.!?]+", "").str.to_lowercase().str.extract_all(r"\S+")
     known = {word: _syllables(word) for word in words.explode().drop_nulls().unique()}
-    syllables = words.list.eval(pl.element().replace_strict(known, return_dtype=pl.Int64))
+    syllables = words.list.eval(pl.element().replace_strict({"": 0} | known, return_dtype=pl.Int64))
     columns = (
         words.list.len(),
         syllables.list.sum(),

@@ -36,6 +36,8 @@ class OccurrenceCounter(Measure):
     [('a', 1, 1, 1, 3)]
     """
 
+    threads = True
+
     @classmethod
     def get_columns(cls, args: Mapping[str, Any]) -> tuple[str, ...]:
         total = args.get("total_label")
@@ -59,6 +61,8 @@ class ConditionalCounter(Measure):
 
     `case_sensitive` counts lower case only, as QuantGov does. `rate` adds the count per sentence.
     """
+
+    threads = True
 
     @classmethod
     def get_columns(cls, args: Mapping[str, Any]) -> tuple[str, ...]:

@@ -24,6 +24,7 @@ class WordCounter(Measure):
     """
 
     columns = ("words",)
+    threads = True
 
     @staticmethod
     def measure(texts: pl.Series, word_pattern: PatternLike | None = None) -> list[pl.Series]:
