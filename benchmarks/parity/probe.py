@@ -103,7 +103,10 @@ def plain(value):
         return [plain(item) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
         return str(value)
-    return value if isinstance(value, str | int | float | None) else repr(value)
+    if isinstance(value, str | int | float | None):
+        return value
+    has_address = " at 0x" in repr(value)
+    return getattr(value, "__name__", type(value).__name__) if has_address else repr(value)
 
 
 def signature(library, name):

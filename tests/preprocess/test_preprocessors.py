@@ -59,6 +59,12 @@ def test_a_preprocessors_failure_belongs_to_its_row(memoize, fault, error):
         assert applier.apply(FRAME, fault_tolerant=True).ravel().tolist() == [2, -1, 3]
 
 
+def test_a_preprocessor_may_return_a_series():
+    drop = preprocessor("drop")(lambda x: x.drop("uid"))
+    applier = PandasLFApplier([counting("count", drop, splitter([]))])
+    assert applier.apply(FRAME).ravel().tolist() == [2, 1, 3]
+
+
 def test_spacy_parses_in_one_batch_and_names_a_bad_row():
     parse = SpacyPreprocessor("text", "doc", "blank:en")
     sizes, pipe = [], parse._nlp.pipe

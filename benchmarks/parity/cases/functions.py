@@ -18,6 +18,9 @@ for name in (
     signature_differs(name, f"`{name.split('.')[-1]}`")
 
 
+signature_differs("labeling.model.MajorityClassVoter.fit", "An unknown keyword to a label model")
+
+
 def frame():
     return pd.DataFrame({"n": [3, 50, 8], "text": ["a b", "c", "d e f"]}, index=[7, 2, 5])
 

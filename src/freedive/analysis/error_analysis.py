@@ -79,5 +79,6 @@ def _read(y: tuple[Any, ...]) -> tuple[list[np.ndarray], list[tuple[str, ...] | 
         raise InputError("Give at least one column of labels.")
     encoded = [encode_labels(column) for column in y]
     columns = [codes[0] for codes, _ in encoded]
-    check_same_length(**{f"column {i}": column for i, column in enumerate(columns)})
+    if len(set(lengths := list(map(len, columns)))) > 1:
+        raise InputError(f"Arrays must all have the same number of elements, not {lengths}.")
     return columns, [names for _, names in encoded]

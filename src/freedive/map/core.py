@@ -229,7 +229,11 @@ class LambdaMapper(BaseMapper):
         super().__init__(name, pre or [], memoize, memoize_key)
 
     def _generate_mapped_data_point(self, x: DataPoint) -> DataPoint | None:
-        return self._f(x)
+        result = self._f(x)
+        # A Series method's result becomes a row again, so that later mappers can add fields.
+        if type(x) is Row and type(result) is not Row and is_from(result, "pandas", "Series"):
+            return from_series(result)
+        return result
 
 
 class lambda_mapper:

@@ -12,7 +12,6 @@ from freedive.augmentation.apply.core import BaseTFApplier, starts
 from freedive.errors import InputError
 from freedive.map.batch import batches
 from freedive.map.records import fields_of
-from freedive.map.row import from_series
 from freedive.utils.progress_bar import optional_step
 
 
@@ -48,6 +47,8 @@ class PandasTFApplier(BaseTFApplier):
     def _augment(
         self, df: pd.DataFrame, first_row: int, advance: Callable[[int], None]
     ) -> pd.DataFrame:
+        if not isinstance(df, pd.DataFrame):
+            raise InputError(f"Expected a pandas frame, not a {type(df).__module__} object.")
         columns: dict[Hashable, list] = {}
         rows: list[int] = []
         start = first_row
@@ -73,8 +74,6 @@ class PandasTFApplier(BaseTFApplier):
 
 def _fields(variant: Any, row: int) -> dict:
     fields = fields_of(variant)
-    if fields is None and isinstance(variant, pd.Series):
-        return vars(from_series(variant))
     if fields is None:
         raise InputError(
             f"A transformation of row {row} returned a {type(variant).__name__}, not the row."
