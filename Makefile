@@ -43,7 +43,7 @@ peers: .peers/snorkel/ready .peers/quantgov/ready
 # flippers pins a scikit-learn that fails with NumPy 2.
 .peers/snorkel/ready:
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install -q $(TORCH) snorkel crowd-kit sentence-transformers spacy 'dask[dataframe,distributed]'
+	$(@D)/bin/pip install -q $(TORCH) snorkel crowd-kit sentence-transformers spacy pyspark 'dask[dataframe,distributed]'
 	$(@D)/bin/pip install -q --no-deps flippers
 	touch $@
 

@@ -23,6 +23,7 @@ nav:
   - report.md
   - command-line.md
   - votes.md
+  - pytorch.md
   - api.md
   - migrating-from-snorkel.md
   - migrating-from-flippers.md

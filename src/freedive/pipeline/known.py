@@ -89,10 +89,8 @@ def find_known(given: Any, role: str, layout: Layout, encoding: str | None) -> K
             f"The columns are {listing(layout.columns)}."
         )
     table = read_table(given, encoding=encoding, id=next(iter(layout.id_columns), None))
-    table = pl.DataFrame(
-        unescape(column).alias(name)
-        for column, name in zip(table, unescape(pl.Series(table.columns)), strict=True)
-    )
+    names = unescape(pl.Series(table.columns))
+    table = pl.DataFrame(dict(zip(names, map(unescape, table), strict=True)))
     return Known(str(given), table=_table(table, role, str(given), layout), file=Path(given))
 
 

@@ -80,9 +80,12 @@ class Reading:
         random = found[0]["random"].fill_null(False).to_numpy() & is_known(gold)
         own = {chunk.layout.text, *chunk.layout.id_columns, *(k.column for k in self.known)}
         others = pl.DataFrame(
-            column.str.head(MAX_VALUE) if column.dtype == pl.String else column
-            for column in chunk.frame
-            if column.name not in own and not (column.dtype.is_nested() or column.dtype.is_object())
+            [
+                column.str.head(MAX_VALUE) if column.dtype == pl.String else column
+                for column in chunk.frame
+                if column.name not in own
+                and not (column.dtype.is_nested() or column.dtype.is_object())
+            ]
         )
         votes = self.rules.votes(chunk.ballots, self.outcomes)
         return Documents(chunk.ids, chunk.texts, others, votes, gold, random, truth)
