@@ -1,13 +1,13 @@
 """Find sources that repeat one another, so that they can count once."""
 
 import numpy as np
-import scipy.sparse as sp
 
-from freedive.models.sources.sample import TINY, Sample, gram
+from freedive.models.sources.sample import TINY, Sample
 
 MIN_VOTES = 50  # fewer can be equal by chance
 MAX_COMPARED = 128  # near-copies are looked for among this many of the busiest sources
-LEVELS = (0.9, 0.8, 0.7, 0.6)  # correlations at which groups are proposed, tightest first
+DISAGREEMENT = 0.25  # the most, as a share of what independent errors would give
+LEVELS = (0.9, 0.8, 0.7)  # correlations at which groups are proposed, tightest first
 
 
 def find_copies(sample: Sample, one_sided: np.ndarray) -> np.ndarray:
@@ -51,9 +51,8 @@ def _correlations(sample: Sample, sources: np.ndarray) -> np.ndarray:
     products, counts = np.zeros((len(sources),) * 2), np.zeros((said.max() + 1, len(sources)))
     counts[said, columns] = sample.counts[kept]
     for saying in range(len(counts)):
-        block = sp.csr_array(sample.transposed[kept[said == saying]].T)
         among = columns[said == saying]
-        products[np.ix_(among, among)] += gram(block, sample.weights)
+        products[np.ix_(among, among)] += sample.together(kept[said == saying])
     covariance = products - counts.T @ counts / sample.weights.sum()
     spread = np.sqrt(np.maximum(np.diag(covariance), 1))
     return covariance / np.outer(spread, spread)
@@ -75,7 +74,8 @@ def _near(correlations: np.ndarray, one_sided: np.ndarray) -> np.ndarray:
             links = np.outer(links, links) * apart
             witnessed = (links * correlations).sum()
             explained = (links**2).sum() / witnessed if witnessed > TINY else 1
-            repeats = 1 - correlations[pairs].mean() < (1 - explained) / 2
+            closest = (correlations * pairs)[inside].max(axis=1).mean()
+            repeats = 1 - closest < DISAGREEMENT * (1 - explained)
             # Rules that fire on nearly the same rows need no witness: they cannot disagree.
             if repeats or (level == LEVELS[0] and one_sided[inside].all()):
                 groups[inside] = leader

@@ -4,13 +4,13 @@ import numpy as np
 
 from freedive.models.sources.sample import TINY, Logits, Sample, normalised, softmax
 
-ROUNDS = 8
-ANCHOR = 0.15  # the share of a row's class that stays with the majority vote
+ROUNDS = 10
+ANCHOR = 0.15  # the share of a row's class that stays with the vote count
 SKILL_VOTES = 10.0  # pull a worker's error rate toward the crowd's
 CONFUSION_VOTES = 16.0  # pull a worker's confusions toward the crowd's, at that error rate
 POOL_VOTES = 30.0  # the most that one worker counts in the crowd's confusions
-BALANCE = 0.85
-RULE_PRECISION = 0.75
+BALANCE = 0.85  # the weight of the log balance in the result
+RULE_PRECISION = 0.75  # expected of a rule that shares no row with a worker
 
 
 def fit_crowd(
@@ -22,14 +22,14 @@ def fit_crowd(
     # A short run of one answer is chance. A long one is a rule, or a worker who is not looking.
     worker = np.where(one_sided[outcomes.source], POOL_VOTES / (POOL_VOTES + totals), 1)
     worker[outcomes.negated] = 0
-    tallies = sample.by_row(sample.allowed * (shares * worker))
+    voice = shares * worker
+    tallies = sample.by_row(sample.allowed * voice)
     heard = np.minimum(tallies.sum(axis=0), 1)
     masses = sample.masses(normalised(tallies**2)) * heard
     joint = majority = sample.by_outcome(masses)
     for done in range(ROUNDS + 1):
         classes = normalised(masses.sum(axis=1) + 1) if balance is None else balance
-        confusions = _confusions(sample, joint + ANCHOR * (majority - joint), worker)
-        evidence = np.log(confusions) * (shares * worker)
+        evidence = np.log(_confusions(sample, joint + ANCHOR * (majority - joint), worker)) * voice
         if done == ROUNDS:
             break
         proba = softmax(sample.by_row(evidence) + np.log(classes)[:, None])
@@ -37,7 +37,10 @@ def fit_crowd(
         joint = sample.by_outcome(masses)
         if np.abs(masses - before).sum() < 1e-3 * masses.sum():
             break
-    evidence /= _redundancy(sample, masses, joint, shares * worker)
+    # Measured against the workers' own consensus, shared errors partly pass for the truth. So
+    # besides each worker's own discount, all get the typical one.
+    redundancy = np.log(_redundancy(sample, masses, joint, voice))
+    evidence /= np.exp(redundancy + redundancy @ normalised(voice * sample.counts))
     # What a rule says is in where it fires: on rows of which classes, by the workers' account?
     prior = RULE_PRECISION * normalised(sample.allowed * classes[:, None])
     prior += (1 - RULE_PRECISION) * classes[:, None]
@@ -74,8 +77,7 @@ def _redundancy(
     source = sample.votes.outcomes.source
     recall = sample.by_source(joint * sample.allowed) / (sample.by_source(joint) + TINY)
     surprise = sample.allowed - recall[:, source]
-    together = sample.by_outcome(masses * sample.by_row(surprise * shares))
-    alone = sample.by_source((joint * surprise**2).sum(axis=0))
-    return np.maximum((sample.by_source((together * surprise).sum(axis=0)) + 2) / (alone + 2), 1)[
-        source
-    ]
+    together = surprise * sample.by_outcome(masses * sample.by_row(surprise * shares))
+    covariance = sample.by_source(together.sum(axis=0))
+    variance = sample.by_source((joint * surprise**2).sum(axis=0))
+    return np.maximum((covariance + 2) / (variance + 2), 1)[source]

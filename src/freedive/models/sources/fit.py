@@ -3,16 +3,16 @@
 import numpy as np
 
 from freedive.models.sources.copies import find_copies
+from freedive.models.sources.corrections import follow_balance, follow_gold
 from freedive.models.sources.crowd import POOL_VOTES, fit_crowd
-from freedive.models.sources.gold import follow_balance, follow_gold
+from freedive.models.sources.independent import fit_independent
 from freedive.models.sources.model import SourceModel
-from freedive.models.sources.rules import fit_cautious, fit_independent
+from freedive.models.sources.rules import fit_cautious
 from freedive.models.sources.sample import TINY, Logits, Sample, normalised, softmax
 from freedive.votes import Votes
 
 ONE_SIDED = 0.99  # the share of a source's votes that say the same thing, if it is a rule
 CROWD = 30  # this many workers check one another well enough to be trusted as a crowd
-GROW = 0.5
 DEFAULT = 0.9  # the least probability of the default class on a row with no vote
 
 
@@ -64,7 +64,7 @@ def fit_sources(
     logits = follow_gold(sample, logits, shares[outcomes.source])
 
     masses = sample.masses(softmax(sample.score(logits)))
-    right = sample.by_source((sample.by_outcome(masses) * sample.allowed).sum(axis=0))
+    right = sample.by_source(sample.right(masses))
     return SourceModel(
         outcomes,
         np.ascontiguousarray((logits.evidence - logits.evidence.mean(axis=0)).T),
@@ -90,7 +90,12 @@ def _blend(
     logits = fit_cautious(sample, shares, balance)
     if crowd > 0:
         logits = logits.toward(fit_crowd(sample, shares, one_sided, balance), crowd)
-    return logits.toward(*fit_independent(sample, shares, copies, balance))
+    # Where nothing shows that the sources are independent, n votes are worth about root n.
+    depth = shares @ sample.counts / max(sample.weights @ sample.votes.covered, TINY)
+    heat = max(depth, 1) ** 0.5
+    logits = Logits(logits.evidence / heat, logits.bias / heat, logits.silent)
+    found = fit_independent(sample, shares, copies, balance)
+    return logits if found is None else logits.toward(*found)
 
 
 def _crowdedness(totals: np.ndarray, shares: np.ndarray, one_sided: np.ndarray) -> float:
@@ -98,4 +103,4 @@ def _crowdedness(totals: np.ndarray, shares: np.ndarray, one_sided: np.ndarray) 
     # A source with few votes is one-sided by chance, so it has little say.
     say = shares * totals / (totals + POOL_VOTES)
     workers = normalised(say) @ ~one_sided
-    return float(min(shares @ ~one_sided / CROWD, 1) ** GROW * np.clip(4 * workers - 2, 0, 1))
+    return float(min(shares @ ~one_sided / CROWD, 1) ** 0.5 * np.clip(4 * workers - 2, 0, 1))

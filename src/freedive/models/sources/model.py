@@ -1,10 +1,12 @@
 """The fitted result: what each vote says about each class."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
 
+from freedive.models.sources.sample import softmax
 from freedive.storage import State
 from freedive.votes import Outcomes, Votes
 
@@ -46,9 +48,18 @@ class SourceModel:
 
     def log_proba(self, votes: Votes) -> np.ndarray:
         """Return the classes' log probabilities, of shape (rows, classes)."""
-        evidence = self._evidence_of(votes.outcomes)
-        result = votes.dot(evidence, lambda sums: _log_softmax(sums + self.bias))
-        result[~votes.covered] = _log_softmax(self.silent[None])
+        return self._predict(votes, _log_softmax)
+
+    def proba(self, votes: Votes) -> np.ndarray:
+        """Return the classes' probabilities, of shape (rows, classes)."""
+        return self._predict(votes, softmax)
+
+    def _predict(self, votes: Votes, link: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        def finish(sums: np.ndarray) -> np.ndarray:
+            return link(np.add(sums.T, self.bias[:, None], order="C")).T
+
+        result = votes.dot(self._evidence_of(votes.outcomes), finish)
+        result[np.flatnonzero(~votes.covered)] = link(self.silent.copy())
         return result
 
     def _evidence_of(self, outcomes: Outcomes) -> np.ndarray:
@@ -94,7 +105,5 @@ class SourceModel:
 
 
 def _log_softmax(logits: np.ndarray) -> np.ndarray:
-    by_class = np.array(logits.T, order="C")  # NumPy sums over a short last axis slowly
-    by_class -= by_class.max(axis=0)
-    by_class -= np.log(np.exp(by_class).sum(axis=0))
-    return by_class.T
+    logits -= logits.max(axis=0)
+    return logits - np.log(np.exp(logits).sum(axis=0))

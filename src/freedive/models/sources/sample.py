@@ -14,7 +14,8 @@ from freedive.votes import Votes, outcome_counts, patterns
 
 MAX_CELLS = 2**19  # of votes and class probabilities; past this, the rows are sampled
 MIN_VOTES = 256  # that sampling leaves each outcome, if it has them
-FEW_CLASSES = 3  # up to which one product per class beats SciPy's loop over several vectors
+MAX_GOLD = 20_000  # rows that are sure to be read
+FEW_CLASSES = 4  # up to which one product per class beats SciPy's loop over several vectors
 TINY = 1e-12
 
 
@@ -29,18 +30,6 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 def normalised(values: np.ndarray) -> np.ndarray:
     """Scale each column to sum to one. A column of zeros stays as it is."""
     return values / np.maximum(values.sum(axis=0), TINY)
-
-
-def gram(matrix: sp.csr_array, weights: np.ndarray) -> np.ndarray:
-    """Return the weighted inner products of a matrix's few columns."""
-    lengths = np.diff(matrix.indptr).astype(float)
-    # BLAS multiplies about a hundred pairs in the time that a sparse product takes for one.
-    if matrix.shape[0] * matrix.shape[1] ** 2 < 100 * (lengths @ lengths):
-        dense = matrix.toarray() * np.sqrt(weights)[:, None]
-        return dense.T @ dense
-    weighted = matrix.copy()
-    weighted.data *= np.repeat(weights, np.diff(matrix.indptr))
-    return (weighted.T @ matrix).toarray()
 
 
 @dataclass(frozen=True)
@@ -98,14 +87,14 @@ class Sample:
         return cls(distinct, totals.astype(float), known, size)
 
     @cached_property
-    def matrix(self) -> sp.csr_array:
-        """The confidences, of shape (rows, outcomes)."""
-        return self.votes.matrix.astype(float)
-
-    @cached_property
     def transposed(self) -> sp.csr_array:
         """The confidences, of shape (outcomes, rows)."""
-        return self.matrix.T.tocsr()
+        return self.votes.matrix.T.tocsr().astype(float, copy=False)
+
+    @cached_property
+    def _matrix(self) -> sp.csc_array:
+        # By columns, since short rows of uneven length make a product three times slower.
+        return self.transposed.T
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -130,11 +119,26 @@ class Sample:
 
     def by_row(self, values: np.ndarray) -> np.ndarray:
         """Add up (classes, outcomes) over each row's votes, to (classes, rows)."""
-        return _product(self.matrix, values)
+        return _product(self._matrix, values)
 
     def by_outcome(self, values: np.ndarray) -> np.ndarray:
         """Add up (classes, rows) over each outcome's rows, to (classes, outcomes)."""
         return _product(self.transposed, values)
+
+    def together(self, outcomes: np.ndarray) -> np.ndarray:
+        """Count the rows that each pair of a few outcomes shares, as a dense matrix."""
+        block = self.transposed[outcomes]
+        block.data *= np.sqrt(self.weights)[block.indices]
+        lengths = np.bincount(block.indices).astype(float)
+        # BLAS multiplies about a hundred pairs in the time that a sparse product takes for one.
+        if len(self.weights) * len(outcomes) ** 2 < 100 * (lengths @ lengths):
+            dense = block.toarray()
+            return dense @ dense.T
+        return (block @ block.T).toarray()
+
+    def right(self, masses: np.ndarray) -> np.ndarray:
+        """Count each outcome's right votes, given how many rows of each class each row is."""
+        return np.einsum("co,co->o", self.by_outcome(masses), self.allowed)
 
     def masses(self, proba: np.ndarray) -> np.ndarray:
         """Return how many rows of each class each row stands for. Gold labels overrule `proba`."""
@@ -153,19 +157,21 @@ def _choose_rows(
     votes: Votes, rate: float, gold: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Sample rows at `rate`, or more if they have a rare outcome or gold. Return their chances."""
-    draws = np.random.default_rng(0).random(len(votes))
+    # With a common seed such as 0, these would be the numbers that simulated votes were made from.
+    draws = np.random.default_rng(0x5A3D_91C7).random(len(votes))
     seen = outcome_counts(votes[np.flatnonzero(draws < rate)])
     chances = np.full(len(votes), rate)
     if (seen < MIN_VOTES).any():
         lacking = np.maximum(MIN_VOTES / np.maximum(outcome_counts(votes), 1) - rate, 0)
         chances = np.minimum(rate + votes.dot(lacking), 1)
     if gold is not None:
-        chances[gold >= 0] = 1
+        given = np.flatnonzero(gold >= 0)
+        chances[given] = np.maximum(chances[given], min(MAX_GOLD / max(len(given), 1), 1))
     rows = np.flatnonzero(draws < chances)
     return rows, chances[rows]
 
 
-def _product(matrix: sp.csr_array, values: np.ndarray) -> np.ndarray:
+def _product(matrix: sp.sparray, values: np.ndarray) -> np.ndarray:
     if values.ndim == 1:
         return matrix @ values
     if len(values) <= FEW_CLASSES:

@@ -8,6 +8,8 @@ from freedive.models.sources.sample import TINY, Logits, Sample, softmax
 OVERALL, PER_SOURCE = 0.4, 0.5  # of the evidence, as a factor
 PER_CLASS, PER_OUTCOME = 0.5, 0.5  # of a logit
 STEPS = 60
+SHIFTS = 10
+DOUBT = 0.5  # in a given balance, which is rough: a shift of 1 must close a log gap of this much
 
 
 def follow_gold(sample: Sample, logits: Logits, shares: np.ndarray) -> Logits:
@@ -69,12 +71,8 @@ def _line_search(
 
 def follow_balance(sample: Sample, logits: Logits, balance: np.ndarray) -> Logits:
     """Shift the logits toward a mean probability that is the balance."""
-    logits = Logits(logits.evidence, logits.bias, logits.silent)
     scores, shift = sample.score(logits), np.zeros(len(balance))
     for _ in range(SHIFTS):
         found = sample.masses(softmax(scores + shift[:, None])).sum(axis=1) + TINY
-        shift += np.log(balance * found.sum() / found) - DOUBT * shift
+        shift += (np.log(balance * found.sum() / found) - DOUBT * shift) / (1 + DOUBT)
     return Logits(logits.evidence, logits.bias + shift, logits.silent + shift)
-
-
-SHIFTS, DOUBT = 20, 0.05
