@@ -44,6 +44,7 @@ class Plan:
         if self.base < 1:
             chances = np.array([self.answers.get(answer, 0.0) for answer in ballots.answers])
             np.maximum.at(chance, ballots.rows, chances[ballots.codes])
-        stream = np.random.PCG64(self.seed).advance(first_row)
+        # Jumped, or it would repeat the numbers of a user who made or split the data by this seed.
+        stream = np.random.PCG64(self.seed).jumped().advance(first_row)
         drawn = np.flatnonzero(stream.random_raw(len(chance)) * 2.0**-64 <= chance)
         return drawn, 1 / np.minimum(chance[drawn], 1)
