@@ -100,11 +100,22 @@ def workflow(side, size):
     index = [document.index for document in package.load_driver(corpus(size)).stream()]
     labels = tuple(title.startswith("title21") for title, _ in index)
     package.ml.Labels(tuple(index), ("is_food",), labels).save("labels")
-    Path("models.py").write_text("from quantgov.ml.candidate_sets import classification as models")
+    Path("candidates.py").write_text(
+        "from quantgov.ml.candidate_sets import classification as models"
+    )
     steps = [
-        command(side, "ml", "evaluate", "models.py", "trainers", "labels", "scores.csv", "cfg"),
+        command(side, "ml", "evaluate", "candidates.py", "trainers", "labels", "scores.csv", "cfg"),
         command(
-            side, "ml", "train", "models.py", "cfg", "vectorizer", "trainers", "labels", "-o", "m"
+            side,
+            "ml",
+            "train",
+            "candidates.py",
+            "cfg",
+            "vectorizer",
+            "trainers",
+            "labels",
+            "-o",
+            "m",
         ),
         command(side, "ml", "estimate", "m", "corpus", "--probability", "-o", "out.csv"),
     ]

@@ -35,7 +35,7 @@ class TellingTerms(SelectorMixin, BaseEstimator):
     finds good splits at once, where it would otherwise draw from thousands of useless terms.
     """
 
-    def __init__(self, k: int = 500) -> None:
+    def __init__(self, k: int = 250) -> None:
         self.k = k
 
     def fit(self, X: Any, y: Any) -> Self:
