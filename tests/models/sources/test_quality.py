@@ -32,6 +32,14 @@ def test_copies_of_a_poor_source_count_once(draw, fidelity, copies, classes, cov
     assert model.copies_.tolist() == [0, 1, 2] + [3] * (copies + 1)
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_loose_copies_of_a_source_that_is_absent_count_once(draw, seed):
+    data = draw(3000, [0.5, 0.5], seed)
+    *good, poor = data.workers([0.85, 0.85, 0.85, 0.6]).T
+    model = ConsensusModel().fit(np.transpose(good + [data.noisy(poor, 0.9) for _ in range(5)]))
+    assert model.copies_.tolist() == [0, 1, 2] + [3] * 5
+
+
 def test_a_repeated_source_changes_nothing(case):
     _, L = case
     repeated = np.c_[L, L[:, :1], L[:, :1]]

@@ -6,29 +6,35 @@ from freedive.models.sources.sample import TINY, Sample
 
 MIN_VOTES = 50  # fewer can be equal by chance
 MAX_COMPARED = 128  # near-copies are looked for among this many of the busiest sources
-DISAGREEMENT = 0.25  # the most, as a share of what independent errors would give
-LEVELS = (0.9, 0.8, 0.7)  # correlations at which groups are proposed, tightest first
+# The correlations at which groups are proposed, and how much a group may disagree within itself,
+# as a share of what independent errors would give.
+SURE = (0.9, 0.8, 0.7), 0.25
+LIKELY = (0.9, 0.8, 0.7, 0.6), 0.5
 
 
-def find_copies(sample: Sample, one_sided: np.ndarray) -> np.ndarray:
-    """Return a group number for each source, counting up from 0 in the order of the sources.
+def find_copies(sample: Sample, one_sided: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Group the sources that are surely copies, and those that are likely to be.
 
+    Each result has a group number per source, counting up from 0 in the order of the sources.
     Good sources agree too, so agreement alone proves nothing. A group is taken for near-copies if
     it agrees far more than its accuracy explains, as judged by the sources outside it.
     """
     totals = sample.by_source(sample.counts)
-    groups = np.arange(len(totals))
+    exact = np.arange(len(totals))
     busy = np.flatnonzero(totals >= MIN_VOTES)
     _, first, same = np.unique(_fingerprints(sample)[busy], return_index=True, return_inverse=True)
-    groups[busy] = busy[first[same]]
+    exact[busy] = busy[first[same]]
     distinct = busy[np.sort(first)]
     compared = distinct[np.argsort(-totals[distinct], kind="stable")[:MAX_COMPARED]]
-    if len(compared) > 1:
+    correlations = _correlations(sample, compared)
+
+    def group(levels: tuple[float, ...], disagreement: float) -> np.ndarray:
         leaders = np.arange(len(totals))
-        leaders[compared] = compared[_near(_correlations(sample, compared), one_sided[compared])]
-        groups = leaders[groups]
-    _, first, numbers = np.unique(groups, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[numbers]
+        leaders[compared] = compared[_near(correlations, one_sided[compared], levels, disagreement)]
+        _, first, numbers = np.unique(leaders[exact], return_index=True, return_inverse=True)
+        return np.argsort(np.argsort(first))[numbers]
+
+    return group(*SURE), group(*LIKELY)
 
 
 def _fingerprints(sample: Sample) -> np.ndarray:
@@ -48,23 +54,32 @@ def _correlations(sample: Sample, sources: np.ndarray) -> np.ndarray:
     kept = np.flatnonzero(place[outcomes.source] >= 0)
     columns = place[outcomes.source[kept]]
     said = np.unique(2 * outcomes.label[kept] + outcomes.negated[kept], return_inverse=True)[1]
-    products, counts = np.zeros((len(sources),) * 2), np.zeros((said.max() + 1, len(sources)))
+    products, counts = (
+        np.zeros((len(sources),) * 2),
+        np.zeros((said.max(initial=-1) + 1, len(sources))),
+    )
     counts[said, columns] = sample.counts[kept]
     for saying in range(len(counts)):
         among = columns[said == saying]
         products[np.ix_(among, among)] += sample.together(kept[said == saying])
-    covariance = products - counts.T @ counts / sample.weights.sum()
+    covariance = products - counts.T @ counts / max(sample.weights.sum(), 1)
     spread = np.sqrt(np.maximum(np.diag(covariance), 1))
     return covariance / np.outer(spread, spread)
 
 
-def _near(correlations: np.ndarray, one_sided: np.ndarray) -> np.ndarray:
+def _near(
+    correlations: np.ndarray, one_sided: np.ndarray, levels: tuple[float, ...], disagreement: float
+) -> np.ndarray:
     """Return, for each source, the first of its near-copies."""
     groups = np.arange(len(correlations))
-    np.fill_diagonal(correlations, 1)
-    for level in LEVELS:
-        proposed = _components(correlations >= level)
-        for leader in np.flatnonzero(np.bincount(proposed) > 1):
+    closest = (correlations - np.diag(np.diag(correlations))).max(axis=1, initial=0)
+    for level in levels:
+        if not (linked := np.flatnonzero(closest >= level)).size:
+            continue
+        proposed = np.arange(len(groups))
+        proposed[linked] = linked[_components(correlations[np.ix_(linked, linked)] >= level)]
+        # The tightest group goes first, since once merged it is one witness and not several.
+        for leader in dict.fromkeys(proposed[linked[np.argsort(-closest[linked], kind="stable")]]):
             inside = proposed == leader
             apart = groups[:, None] != groups
             if not (pairs := apart & np.outer(inside, inside)).any():
@@ -74,17 +89,17 @@ def _near(correlations: np.ndarray, one_sided: np.ndarray) -> np.ndarray:
             links = np.outer(links, links) * apart
             witnessed = (links * correlations).sum()
             explained = (links**2).sum() / witnessed if witnessed > TINY else 1
-            closest = (correlations * pairs)[inside].max(axis=1).mean()
-            repeats = 1 - closest < DISAGREEMENT * (1 - explained)
+            agreement = (correlations * pairs)[inside].max(axis=1).mean()
             # Rules that fire on nearly the same rows need no witness: they cannot disagree.
-            if repeats or (level == LEVELS[0] and one_sided[inside].all()):
+            alike = level == levels[0] and one_sided[inside].all()
+            if alike or 1 - agreement < disagreement * (1 - explained):
                 groups[inside] = leader
     return groups
 
 
 def _components(linked: np.ndarray) -> np.ndarray:
-    """Return, for each node of a graph with self-loops, the first node that it is connected to."""
+    """Return, for each node of a graph, the first node that it is connected to."""
     first = np.arange(len(linked))
-    while not np.array_equal(first, lowest := np.where(linked, first, len(first)).min(axis=1)):
+    while (first != (lowest := np.where(linked, first, first[:, None]).min(axis=1))).any():
         first = lowest
     return first

@@ -10,6 +10,7 @@ SKILL_VOTES = 10.0  # pull a worker's error rate toward the crowd's
 CONFUSION_VOTES = 16.0  # pull a worker's confusions toward the crowd's, at that error rate
 POOL_VOTES = 30.0  # the most that one worker counts in the crowd's confusions
 BALANCE = 0.85  # the weight of the log balance in the result
+LONE = 0.1  # the weight of a row with one worker, whose vote only confirms itself
 RULE_PRECISION = 0.75  # expected of a rule that shares no row with a worker
 
 
@@ -24,7 +25,7 @@ def fit_crowd(
     worker[outcomes.negated] = 0
     voice = shares * worker
     tallies = sample.by_row(sample.allowed * voice)
-    heard = np.minimum(tallies.sum(axis=0), 1)
+    heard = np.clip(tallies.sum(axis=0) - 1 + LONE, 0, 1)
     masses = sample.masses(normalised(tallies**2)) * heard
     joint = majority = sample.by_outcome(masses)
     for done in range(ROUNDS + 1):

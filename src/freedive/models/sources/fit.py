@@ -50,18 +50,17 @@ def fit_sources(
     totals, commonest = sample.by_source(sample.counts), np.zeros(outcomes.n_sources)
     np.maximum.at(commonest, outcomes.source, sample.counts)
     one_sided = commonest >= ONE_SIDED * totals
-    copies = find_copies(sample, one_sided)
-    shares = 1 / np.bincount(copies)[copies]
     given = None if balance is None else normalised(np.maximum(balance, 1e-6))
+    copies = _settle_copies(sample, one_sided, given)
 
-    logits = _blend(sample, shares, one_sided, copies, given)
+    logits = _blend(sample, one_sided, copies, given)
     if default_class is not None:
         default = np.arange(outcomes.cardinality) == default_class
         silent = np.log(DEFAULT * default + (1 - DEFAULT) * softmax(logits.silent.copy()) + TINY)
         logits = Logits(logits.evidence, logits.bias, silent)
     if given is not None:
         logits = follow_balance(sample, logits, given)
-    logits = follow_gold(sample, logits, shares[outcomes.source])
+    logits = follow_gold(sample, logits, _shares(copies)[outcomes.source])
 
     masses = sample.masses(softmax(sample.score(logits)))
     right = sample.by_source(sample.right(masses))
@@ -76,15 +75,24 @@ def fit_sources(
     )
 
 
+def _settle_copies(sample: Sample, one_sided: np.ndarray, balance: np.ndarray | None) -> np.ndarray:
+    """Merge the likely copies too if that leaves independent sources."""
+    sure, likely = find_copies(sample, one_sided)
+    if (sure == likely).all() or _crowdedness(sample, likely, one_sided) == 1:
+        return sure
+    found = fit_independent(sample, _shares(likely)[sample.votes.outcomes.source], likely, balance)
+    return likely if found is not None and found[1] > 0.5 else sure
+
+
+def _shares(copies: np.ndarray) -> np.ndarray:
+    return 1 / np.bincount(copies)[copies]
+
+
 def _blend(
-    sample: Sample,
-    shares: np.ndarray,
-    one_sided: np.ndarray,
-    copies: np.ndarray,
-    balance: np.ndarray | None,
+    sample: Sample, one_sided: np.ndarray, copies: np.ndarray, balance: np.ndarray | None
 ) -> Logits:
-    crowd = _crowdedness(sample.by_source(sample.counts), shares, one_sided)
-    shares = shares[sample.votes.outcomes.source]
+    crowd = _crowdedness(sample, copies, one_sided)
+    shares = _shares(copies)[sample.votes.outcomes.source]
     if crowd == 1:
         return fit_crowd(sample, shares, one_sided, balance)
     logits = fit_cautious(sample, shares, balance)
@@ -98,8 +106,9 @@ def _blend(
     return logits if found is None else logits.toward(*found)
 
 
-def _crowdedness(totals: np.ndarray, shares: np.ndarray, one_sided: np.ndarray) -> float:
+def _crowdedness(sample: Sample, copies: np.ndarray, one_sided: np.ndarray) -> float:
     """Return 1 for many workers, 0 for rules, and a value between for a few workers or a mix."""
+    totals, shares = sample.by_source(sample.counts), _shares(copies)
     # A source with few votes is one-sided by chance, so it has little say.
     say = shares * totals / (totals + POOL_VOTES)
     workers = normalised(say) @ ~one_sided

@@ -92,7 +92,7 @@ class SourceModel:
     def from_state(cls, state: State) -> Self:
         """Rebuild a saved model. A `ValueError` means that the state was altered."""
         outcomes = Outcomes.from_state(state["outcomes"])
-        self = cls(**state | {"outcomes": outcomes})
+        self = cls(outcomes, *(state[field.name] for field in fields(cls)[1:]))
         per_class = np.vstack([self.evidence, self.bias, self.silent, self.balance])
         if (
             per_class.shape != (len(outcomes) + 3, outcomes.cardinality)
