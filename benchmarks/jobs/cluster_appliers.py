@@ -3,16 +3,15 @@
 from importlib import import_module
 
 from harness import job
-from local_spark import spark_context
-
 from jobs.snorkel_api import comments, functions
+from local_spark import spark_context
 
 CLUSTER = {"peers": ["snorkel"], "sizes": (100, 100_000), "same": True}
 
 
 def applier(side, module, name):
     def in_text(word):  # local, so that workers get it whole and need not import this file
-        return lambda x: 1 if word in x.text else -1
+        return lambda x: 1 if word in str(x.text) else -1  # Snorkel also tries a missing text
 
     kind = getattr(import_module(f"{side}.labeling.apply.{module}"), name)
     return kind(functions(side, in_text))

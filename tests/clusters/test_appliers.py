@@ -136,6 +136,18 @@ def test_a_spark_frame_whose_partition_needs_several_chunks(spark):
     np.testing.assert_array_equal(votes[:, 0], np.arange(CHUNK_ROWS + 5) % 3)
 
 
+def test_functions_get_real_spark_rows_and_cannot_affect_each_other(spark):
+    functions = [
+        LabelingFunction("pops", lambda x: x.tags.pop()),
+        LabelingFunction("counts", lambda x: len(x.tags) + len(x["tags"]) + len(x[0])),
+        LabelingFunction("first", lambda x: x.n if isinstance(x, Row) else -1),
+    ]
+    rows = spark.sparkContext.parallelize([Row("tags", "n", "n")([5, 7], 1, 2)], 1)
+    assert SparkLFApplier(functions).apply(rows).tolist() == [[7, 6, 1]]
+    rows = spark.sparkContext.parallelize([Row("n", "n")(1, 2)], 1)
+    assert SparkLFApplier(functions[2:]).apply(rows).tolist() == [[1]]
+
+
 def test_a_spark_mapper_leaves_its_input_alone():
     row = Row(text="two words", words=0, n=1)
     assert make_spark_mapper(word_counter())(row) == Row(text="two words", words=2, n=1)

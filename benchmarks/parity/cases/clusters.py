@@ -56,7 +56,8 @@ def unsorted_index(lib):
 
 @case(differs="fails on a Dask or Spark worker")
 def failure_on_a_worker(lib):
-    applier = lib.labeling.apply.dask.PandasParallelLFApplier(broken(lib))
+    divide = lib.labeling.LabelingFunction("divide", lambda x: 0 // (int(x.n) - 50))
+    applier = lib.labeling.apply.dask.PandasParallelLFApplier([divide])
     return error_of(applier.apply, FRAME, scheduler="threads")
 
 

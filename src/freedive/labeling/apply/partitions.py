@@ -24,12 +24,14 @@ class PartitionedApplier(BaseLFApplier):
         try:
             answers = self._answer(data, fault_tolerant, first_row)
         except FunctionError as error:
-            # The function's own exception may not survive pickling, so it travels as text.
             failure = WorkerError(f"{where}{error}")
             failure.add_note("".join(traceback.format_exception(error.__cause__ or error)))
-            raise failure from None
-        codes = answers.codes.astype(np.min_scalar_type(-1 - len(answers.labels)))
-        return replace(answers, codes=codes, first_fault=_moved(answers.first_fault, -first_row))
+        else:
+            codes = answers.codes.astype(np.min_scalar_type(-1 - len(answers.labels)))
+            fault = _moved(answers.first_fault, -first_row)
+            return replace(answers, codes=codes, first_fault=fault)
+        # Raised out here, so that the function's own exception, which may not pickle, stays behind.
+        raise failure
 
     def _join(self, results: Iterable[Answers], return_meta: bool) -> Any:
         """Make `apply`'s result. Only now is it known at which row each partition starts."""

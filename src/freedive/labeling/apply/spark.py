@@ -12,6 +12,7 @@ from freedive.labeling.apply.partitions import PartitionedApplier, WorkerError
 pyspark = require("pyspark", "spark")
 
 CHUNK_ROWS = 16_384  # a partition may be larger than a worker's memory
+ROW_METHODS = frozenset(dir(pyspark.Row))
 
 
 class SparkLFApplier(PartitionedApplier):
@@ -32,7 +33,7 @@ class SparkLFApplier(PartitionedApplier):
             raise InputError(f"Expected an RDD or a Spark frame, not a {type(rdd).__name__}.")
 
         def work(partition: int, records: Iterable) -> Iterator[Answers]:
-            records, start = iter(records), 0
+            records, start = map(_with_attributes, records), 0
             while chunk := list(itertools.islice(records, CHUNK_ROWS)):
                 yield self._work(chunk, fault_tolerant, start, f"Partition {partition}: ")
                 start += len(chunk)
@@ -45,3 +46,11 @@ class SparkLFApplier(PartitionedApplier):
                 raise WorkerError(found[1]) from error
             raise
         return self._join(results, return_meta)
+
+
+def _with_attributes(record: Any) -> Any:
+    """Store a `Row`'s fields as attributes: its own `x.text` costs more than a simple function."""
+    fields = vars(record).get("__fields__", ()) if type(record) is pyspark.Row else ()
+    if fields and ROW_METHODS.isdisjoint(fields):
+        vars(record).update(zip(reversed(fields), reversed(record), strict=False))  # first wins
+    return record
