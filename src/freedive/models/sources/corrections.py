@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from freedive.models.sources.logistic import solve_dual
 from freedive.models.sources.sample import TINY, Logits, Sample, softmax
 
 # How far off the fit is expected to be, as standard deviations.
 OVERALL, PER_SOURCE = 0.4, 0.5  # of the evidence, as a factor
 PER_CLASS, PER_OUTCOME = 0.5, 0.5  # of a logit
-STEPS = 60
 SHIFTS = 10
 DOUBT = 0.5  # in a given balance, which is rough: a shift of 1 must close a log gap of this much
 
@@ -37,36 +37,8 @@ def follow_gold(sample: Sample, logits: Logits, shares: np.ndarray) -> Logits:
             shift + PER_CLASS**2 * errors[:, ~covered].sum(axis=1),
         )
 
-    # Conjugate gradients on the dual, whose size is the gold rows' and not the outcomes'.
-    scores, dual = known.score(logits), np.zeros_like(gold)
-    direction, change, last = np.zeros_like(gold), np.zeros_like(gold), np.inf
-    for _ in range(STEPS):
-        gradient = gold - known.masses(softmax(scores.copy())) - dual
-        response = known.score(respond(gradient))
-        if (size := np.vdot(gradient, response)) < 1e-6:
-            break
-        direction, change = gradient + size / last * direction, response + size / last * change
-        length, last = _line_search(gold, scores, dual, direction, change), size
-        scores, dual = scores + length * change, dual + length * direction
-    found = respond(dual)
+    found = respond(solve_dual(gold, known.score(logits), lambda dual: known.score(respond(dual))))
     return Logits(evidence + found.evidence, logits.bias + found.bias, logits.silent + found.silent)
-
-
-def _line_search(
-    gold: np.ndarray, scores: np.ndarray, dual: np.ndarray, step: np.ndarray, change: np.ndarray
-) -> float:
-    """Find the length of step that maximises the posterior, by Newton's method with a bracket."""
-    weights, penalty = gold.sum(axis=0), np.vdot(step, change) + TINY
-    length, low, high = 0.0, 0.0, np.inf
-    for _ in range(8):
-        proba = softmax(scores + length * change)
-        slope = np.vdot(gold - weights * proba - dual, change) - length * penalty
-        curve = weights @ (proba * (change - (proba * change).sum(axis=0)) ** 2).sum(axis=0)
-        low, high = (length, high) if slope > 0 else (low, length)
-        length += slope / (curve + penalty)
-        if not low <= length <= high:
-            length = (low + high) / 2
-    return length
 
 
 def follow_balance(sample: Sample, logits: Logits, balance: np.ndarray) -> Logits:

@@ -4,7 +4,7 @@ import numpy as np
 
 from freedive.models.sources.sample import TINY, Logits, Sample, normalised, softmax
 
-ROUNDS = 10
+ROUNDS = 8
 ANCHOR = 0.15  # the share of a row's class that stays with the vote count
 SKILL_VOTES = 10.0  # pull a worker's error rate toward the crowd's
 CONFUSION_VOTES = 16.0  # pull a worker's confusions toward the crowd's, at that error rate
@@ -54,18 +54,23 @@ def _confusions(sample: Sample, joint: np.ndarray, worker: np.ndarray) -> np.nda
     """Return the probability of each outcome given each class, when its source votes."""
     outcomes, cardinality = sample.votes.outcomes, len(joint)
     source, label = outcomes.source, outcomes.label
-    seen = sample.by_source(joint)
+    seen, own = sample.by_source(joint), (label, np.arange(len(label)))
     totals = seen.sum(axis=0)
     influence = worker / (1 + totals / POOL_VOTES)[source]
     pool = np.array([np.bincount(label, row * influence, cardinality) for row in joint])
     pool = normalised(pool.T + 0.5 + np.eye(cardinality)).T
     error = 1 - np.diag(pool)
     usual = SKILL_VOTES * error @ normalised(seen.sum(axis=1) + 1)
-    wrong = totals - sample.by_source(joint[label, np.arange(len(label))])
+    wrong = totals - sample.by_source(joint[own])
     clumsiness = (wrong + usual) / (error @ seen + usual)
-    errors = np.outer(error, clumsiness).clip(0.005, 0.97)[:, source]
-    prior = np.where(sample.allowed, 1 - errors, errors * (pool / error[:, None])[:, label])
-    return (joint + CONFUSION_VOTES * prior) / (seen + CONFUSION_VOTES)[:, source]
+    errors = np.outer(error, clumsiness).clip(0.005, 0.97)
+    # In place, since with many classes these are the fit's largest arrays.
+    confusions = (CONFUSION_VOTES * errors).take(source, axis=1)
+    confusions *= (pool / error[:, None]).take(label, axis=1)
+    confusions[own] = CONFUSION_VOTES * (1 - errors[label, source])
+    confusions += joint
+    confusions /= (seen + CONFUSION_VOTES).take(source, axis=1)
+    return confusions
 
 
 def _redundancy(

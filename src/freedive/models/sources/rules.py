@@ -36,10 +36,14 @@ def fit_cautious(sample: Sample, shares: np.ndarray, balance: np.ndarray | None)
         if balance is None:
             classes = normalised(masses.sum(axis=1) + (PRIOR_VOTES + ANCHOR * rows) * start)
     evidence, silence = likelihood(sample, shares, precision, classes, MIN_SILENCE)
-    # A vote of weight 1 is right six times in ten and a guess otherwise.
-    counted = np.log1p(1.5 * cardinality) * shares * (VOTE + PRECISION * precision) * sample.allowed
+    counted = vote_weight(cardinality) * shares * (VOTE + PRECISION * precision) * sample.allowed
     bias = LIKELIHOOD * silence + BALANCE * np.log(classes)
     return Logits(counted + LIKELIHOOD * evidence, bias, np.log(classes))
+
+
+def vote_weight(cardinality: int) -> float:
+    """Return the evidence of a vote that is right six times in ten, and a guess otherwise."""
+    return float(np.log1p(1.5 * cardinality))
 
 
 def prior_precision(sample: Sample, shares: np.ndarray) -> np.ndarray:
