@@ -50,16 +50,22 @@ def _is_default(pattern: PatternLike | None) -> bool:
 
 def _count_words(texts: pl.Series) -> np.ndarray:
     """Count the bytes at which a run of letters begins."""
-    content = np.frombuffer((" " + texts.str.join(" ")).cast(pl.Binary).item(), np.uint8)
-    letter = ((content | 32) - ord("a") < 26) | (content - ord("0") < 10) | (content == ord("_"))
-    beyond_ascii = np.flatnonzero(content > 127)
+    joined = pl.concat([pl.Series([""]), texts]).str.join(" ").cast(pl.Binary).item()
+    content = np.frombuffer(joined, np.uint8)
+    # One scratch array serves every step: new memory costs more than the arithmetic.
+    scratch = content | 32
+    flags = scratch.view(bool)
+    letter = np.subtract(scratch, ord("a"), out=scratch) < 26
+    letter |= np.less(np.subtract(content, ord("0"), out=scratch), 10, out=flags)
+    letter |= np.equal(content, ord("_"), out=flags)
+    beyond_ascii = np.flatnonzero(np.greater(content, 127, out=flags))
     if len(beyond_ascii):
         pieces = content[beyond_ascii]
         points = np.frombuffer(pieces.tobytes().decode().encode("utf-32-le"), "<u4")
         # An accent written apart from its letter does not end the word.
         inside = np.strings.isalnum(points.view("<U1")) | (points - 0x300 < 0x70)
         letter[beyond_ascii] = inside[np.cumsum(pieces >= 0xC0) - 1]
-    bits = np.packbits(letter[1:] > letter[:-1], bitorder="little")
+    bits = np.packbits(np.greater(letter[1:], letter[:-1], out=flags[1:]), bitorder="little")
     blocks = np.append(bits, np.zeros(16 - len(bits) % 8, np.uint8)).view("<u8")
     before_block = np.append(0, np.bitwise_count(blocks).cumsum(dtype=np.int64))
     block, bit = np.divmod((texts.str.len_bytes().to_numpy() + 1).cumsum(dtype=np.uint64), 64)
