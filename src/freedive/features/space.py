@@ -1,7 +1,11 @@
-"""TF-IDF vectors of texts, and their main directions."""
+"""TF-IDF vectors of texts."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import polars as pl
@@ -10,70 +14,129 @@ import scipy.sparse as sp
 from freedive.features.terms import N_TERMS, as_texts, count_terms
 from freedive.storage import State
 
+MAX_TERMS = 2**17  # the commonest are kept
+BLOCK_BYTES = 2**22
+
+T = TypeVar("T")
+
 
 @dataclass(frozen=True, eq=False)
 class TextSpace:
-    """The terms that count, and the weight of each."""
+    """The terms that count, and the weight of each.
+
+    Attributes
+    ----------
+    terms : int array of shape (terms,)
+        Their numbers, as `count_terms` gives them, ascending.
+    idf : array of shape (terms,)
+    """
 
     terms: np.ndarray
     idf: np.ndarray
 
-    def weigh(self, counts: sp.csr_array) -> sp.csr_array:
-        matrix = counts[:, self.terms]
-        matrix.data = (1 + np.log(matrix.data)) * self.idf[matrix.indices]
-        matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(matrix.indptr))
-        return matrix
+    def vectors(self, texts: Any) -> "TextVectors":
+        """Return the vectors of any texts in this space."""
+        blocks = _by_block(as_texts(texts), lambda block: self.weigh(count_terms(block)))
+        return TextVectors(self, sp.vstack(blocks, format="csr"))
 
-    def score(self, texts: "pl.Series | TextVectors", weights: np.ndarray) -> np.ndarray:
-        if isinstance(texts, TextVectors):
-            return texts.matrix @ weights
-        return self.weigh(count_terms(texts)) @ weights
+    def score(self, texts: pl.Series, weights: np.ndarray) -> np.ndarray:
+        """Multiply the texts' vectors by `weights` (terms, n), without keeping the vectors."""
+        return np.vstack(_by_block(texts, lambda block: self.weigh(count_terms(block)) @ weights))
+
+    def weigh(self, counts: sp.csr_array) -> sp.csr_array:
+        """Turn term counts into sublinear TF-IDF rows of unit length."""
+        columns = self._columns.take(counts.indices)
+        known = np.flatnonzero(columns)
+        columns, indptr = (
+            columns.take(known) - 1,
+            known.searchsorted(counts.indptr).astype(np.int32),
+        )
+        values = (1 + np.log(counts.data.take(known))) * self.idf.take(columns)
+        lengths = np.diff(indptr)
+        norms = np.sqrt(np.add.reduceat(values**2, indptr[:-1][lengths > 0]))
+        values /= np.repeat(norms, lengths[lengths > 0])
+        return sp.csr_array((values, columns, indptr), shape=(len(lengths), len(self.terms)))
+
+    @cached_property
+    def _columns(self) -> np.ndarray:
+        """Each term's column plus one, or zero if it has none."""
+        columns = np.zeros(N_TERMS, np.int32)
+        columns[self.terms] = np.arange(1, len(self.terms) + 1)
+        return columns
+
+    def same_as(self, other: "TextSpace") -> bool:
+        """Say whether vectors in one space are vectors in the other."""
+        return np.array_equal(self.terms, other.terms) and np.array_equal(self.idf, other.idf)
 
     def to_state(self) -> State:
         return {"terms": self.terms, "idf": self.idf}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        return cls(**state)
+        """Rebuild a saved space. A `ValueError` means that the state was altered."""
+        terms, idf = state["terms"], state["idf"]
+        if (terms.ndim, terms.dtype.kind, idf.shape, idf.dtype.kind) != (
+            1,
+            "i",
+            terms.shape,
+            "f",
+        ) or not ((terms >= 0) & (terms < N_TERMS) & (idf >= 1) & (idf < 100)).all():
+            raise ValueError("expected one weight for each term")
+        return cls(terms, idf)
 
 
 @dataclass(frozen=True, eq=False)
 class TextVectors:
-    """A text space, and the vectors of the texts that it was fitted on."""
+    """Texts as the rows of a sparse `matrix`, which has a column for each term of `space`."""
 
     space: TextSpace
     matrix: sp.csr_array
-    basis: np.ndarray
 
     def __len__(self) -> int:
         return self.matrix.shape[0]
 
     def to_state(self) -> State:
         cells = self.matrix.data, self.matrix.indices, self.matrix.indptr
-        return {"space": self.space.to_state(), "cells": cells, "basis": self.basis}
+        return {"space": self.space.to_state(), "cells": cells}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
+        """Rebuild saved vectors. A `ValueError` means that the state was altered."""
         space, cells = TextSpace.from_state(state["space"]), state["cells"]
-        matrix = sp.csr_array(cells, shape=(len(cells[2]) - 1, len(space.terms)))
-        return cls(space, matrix, state["basis"])
+        matrix = sp.csr_array(cells, shape=(len(cells[2]) - 1, len(space.terms)), dtype=np.float32)
+        matrix.check_format(full_check=True)
+        return cls(space, matrix)
 
 
 def vectorize(texts: Any, random_state: int = 0) -> TextVectors:
-    """Fit a text space on `texts`."""
-    counts = count_terms(as_texts(texts))
-    frequency = np.bincount(counts.indices, minlength=N_TERMS)
+    """Find the terms that at least two texts share, and return the texts' vectors.
+
+    Examples
+    --------
+    >>> vectorize(["red cod", "old cod", "red"]).matrix.count_nonzero(axis=1).tolist()
+    [2, 1, 1]
+    """
+    column = as_texts(texts)
+    blocks = _by_block(column, count_terms)
+    frequency = np.zeros(N_TERMS, np.int32)
+    for counts in blocks:
+        np.add.at(frequency, counts.indices, np.int32(1))
     terms = np.flatnonzero(frequency > 1).astype(np.int32)
-    idf = 1 + np.log((1 + counts.shape[0]) / (1 + frequency[terms]))
+    if len(terms) > MAX_TERMS:
+        terms = np.sort(terms[np.argsort(-frequency[terms], kind="stable")[:MAX_TERMS]])
+    idf = 1 + np.log((1 + len(column)) / (1 + frequency[terms]))
     space = TextSpace(terms, idf.astype(np.float32))
-    matrix = space.weigh(counts)
-    sample = matrix[:: 1 + matrix.shape[0] // 20_000]
-    basis = np.random.default_rng(random_state).standard_normal((len(terms), 300), np.float32)
-    for _ in range(2):
-        basis = sample.T @ (sample @ basis)
-        values, vectors = np.linalg.eigh(basis.T.astype(float) @ basis)
-        keep = values > 1e-9 * values[-1]
-        basis = basis @ (vectors[:, keep] / np.sqrt(values[keep])).astype(np.float32)
-        if not keep.any():
-            break
-    return TextVectors(space, matrix, basis)
+    for position, counts in enumerate(blocks):
+        blocks[position] = space.weigh(counts)
+    return TextVectors(space, sp.vstack(blocks, format="csr"))
+
+
+def _by_block(texts: pl.Series, function: Callable[[pl.Series], T]) -> list[T]:
+    """Apply a function to runs of texts of bounded size, in threads."""
+    ends = np.cumsum(texts.str.len_bytes().fill_null(0).to_numpy(), dtype=np.int64)
+    cuts = np.flatnonzero(np.diff(ends // BLOCK_BYTES)) + 1
+    blocks = [texts[start:stop] for start, stop in pairwise([0, *cuts.tolist(), len(texts)])]
+    if len(blocks) == 1:
+        return [function(texts)]
+    with ThreadPoolExecutor(min(pl.thread_pool_size(), 8)) as pool:
+        return list(pool.map(function, blocks))

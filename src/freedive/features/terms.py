@@ -1,6 +1,7 @@
 """Split texts into terms, and count them.
 
-Saved models hold term numbers, so nothing here may change: not the hash, nor what a token is.
+A term is a word, a word's stem, a mark or, in scripts without spaces, one character or two.
+Its number is a hash. Saved models hold those numbers, so neither the hash nor the terms may change.
 """
 
 from typing import Any
@@ -11,51 +12,128 @@ import polars as pl
 import scipy.sparse as sp
 
 from freedive.errors import InputError
+from freedive.utils.labels import is_missing
+from freedive.utils.text import tidy
 
-N_TERMS = 2**21
+N_TERMS = 2**22
+SPACE, LETTER, MARK, SYLLABLE = range(4)
+
+# The kind of each character from this one on. Fixed ranges, since Unicode's tables have versions.
+_RANGES = {
+    0x0000: SPACE,
+    0x0021: MARK,
+    0x0030: LETTER,
+    0x003A: MARK,
+    0x005F: LETTER,
+    0x0060: MARK,
+    0x0061: LETTER,
+    0x007B: MARK,
+    0x007F: SPACE,
+    0x00A1: MARK,
+    0x00C0: LETTER,
+    0x060C: MARK,  # Arabic punctuation
+    0x0620: LETTER,
+    0x0964: MARK,  # the full stops of Indic scripts
+    0x0966: LETTER,
+    0x0E00: SYLLABLE,  # Thai, Lao, Tibetan, Burmese
+    0x10A0: LETTER,
+    0x1780: SYLLABLE,  # Khmer
+    0x1800: LETTER,
+    0x2000: SPACE,
+    0x2010: MARK,
+    0x2028: SPACE,
+    0x2030: MARK,
+    0x2C00: LETTER,
+    0x3000: SPACE,
+    0x3001: MARK,
+    0x3040: SYLLABLE,  # Japanese, Chinese, Korean
+    0xD800: LETTER,
+    0xFE00: SPACE,
+    0xFE10: MARK,
+    0xFE70: LETTER,
+    0xFEFF: SPACE,
+    0xFF00: SYLLABLE,  # full-width and half-width forms
+    0x10000: LETTER,
+    0x1F000: MARK,  # emoji
+    0x20000: SYLLABLE,
+}
+_KINDS = np.repeat(np.array([*_RANGES.values()], np.uint8), np.diff([*_RANGES, 0x20001]))
+_SEED, _PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x9E3779B97F4A7C15)
+STEM = 4  # a word's first letters are a term too, which its other forms share
 
 
 def as_texts(texts: Any) -> pl.Series:
     """Return a list, an array or a column of texts as a Polars column. A missing text is empty."""
     if isinstance(texts, pl.Series) and texts.dtype == pl.String:
-        return texts.fill_null("")
-    if isinstance(texts, str | bytes) or len(getattr(texts, "shape", "1")) != 1:
+        return texts
+    flat = len(getattr(texts, "shape", "1")) == 1 and hasattr(texts, "__iter__")
+    if not flat or isinstance(texts, str | bytes | dict | set):
         raise InputError(f"texts must be a list or one column, not a {type(texts).__name__}.")
-    values = texts.fillna("").tolist() if hasattr(texts, "fillna") else list(texts)
+    values = texts.tolist() if hasattr(texts, "tolist") else list(texts)
     for row, value in enumerate(values):
         if not isinstance(value, str):
-            if value is not None and value == value:
-                raise InputError(f"The text of row {row} is {value!r}, which is not a string.")
+            if not is_missing(value):
+                raise InputError(f"The text of row {row} is {value!r:.60}, which is not a string.")
             values[row] = ""
-    return pl.Series(values, dtype=pl.String)
+    try:
+        return pl.Series(values, dtype=pl.String)
+    except UnicodeEncodeError:  # half of a surrogate pair, as in a text cut inside an emoji
+        return pl.Series([value.encode(errors="replace").decode() for value in values])
 
 
 def count_terms(texts: pl.Series) -> sp.csr_array:
-    """Count each text's terms, in a matrix of shape (texts, N_TERMS)."""
-    texts = texts.str.to_lowercase()
-    ends = texts.str.len_bytes().cast(pl.Int64).cum_sum().to_numpy()
+    """Count each text's terms, whatever their case, in a matrix of shape (texts, N_TERMS).
+
+    >>> count_terms(pl.Series(["To be, or not to be"])).data
+    array([2., 2., 1., 1., 1.], dtype=float32)
+    """
+    texts = tidy(texts).str.to_lowercase()
+    ends = np.cumsum(texts.str.len_bytes().to_numpy(), dtype=np.int64)
     data = np.frombuffer(texts.str.join("").cast(pl.Binary).item(), np.uint8)
-    return sp.csr_array(_scan(data, ends), shape=(len(texts), N_TERMS))
+    # NumPy's zeros cost nothing until they are touched, unlike Numba's.
+    cells = _scan(data, ends, _KINDS, np.zeros(N_TERMS, np.int32))
+    return sp.csr_array(cells, shape=(len(texts), N_TERMS))
 
 
 @numba.njit(cache=True, nogil=True)
-def _scan(data: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _scan(
+    data: np.ndarray, ends: np.ndarray, kinds: np.ndarray, latest: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Read UTF-8 texts that stop at `ends`. `latest` is where each term was last stored, plus 1."""
     terms, counts = np.empty(len(data), np.int32), np.empty(len(data), np.float32)
-    indptr, where = np.zeros(len(ends) + 1, np.int32), np.full(N_TERMS, -1, np.int32)
+    indptr, found = np.zeros(len(ends) + 1, np.int32), np.empty(2, np.uint64)
     at = size = 0
     for row, end in enumerate(ends):
-        while at < end:
-            start, code = at, 2166136261
-            while at < end and (data[at] > 127 or 97 <= data[at] <= 122 or 48 <= data[at] <= 57):
-                at += 1
-            at = max(at, start + 1)
-            if data[start] > 32:
-                for byte in data[start:at]:
-                    code = ((code ^ byte) * 16777619) & 0xFFFFFFFF
-                term = (code ^ code >> 21) % N_TERMS
-                if where[term] < indptr[row]:
-                    where[term], terms[size], counts[size] = size, term, 0
-                    size += 1
-                counts[where[term]] += 1
+        word = alone = _SEED
+        before, letters = SPACE, 0
+        while at < end or before == LETTER:
+            character = 0
+            if at < end:
+                character, at = np.int64(data[at]), at + 1
+                if character >= 0xC0:
+                    more = 1 + (character >= 0xE0) + (character >= 0xF0)
+                    character &= 0x3F >> more
+                    for _ in range(more):
+                        character, at = character << 6 | data[at] & 0x3F, at + 1
+            kind, code, n_found = kinds[min(character, len(kinds) - 1)], np.uint64(character), 0
+            letters = letters + 1 if kind == LETTER else 0
+            if letters:
+                word = ((word if letters > 1 else _SEED) ^ code) * _PRIME
+                if letters == STEM:
+                    found[0], n_found = word * _PRIME, 1
+            elif before == LETTER:
+                found[0], n_found = word, 1
+            elif before == SYLLABLE and kind == SYLLABLE:
+                found[0], n_found = (alone ^ code) * _PRIME, 1
+            if kind >= MARK:
+                alone = (_SEED ^ code) * _PRIME
+                found[n_found], n_found = alone, n_found + 1
+            before = kind
+            for i in range(n_found):
+                term = found[i] >> np.uint64(42)
+                if latest[term] <= indptr[row]:
+                    terms[size], counts[size] = term, 0
+                    latest[term] = size = size + 1
+                counts[latest[term] - 1] += 1
         indptr[row + 1] = size
-    return counts[:size], terms[:size], indptr
+    return counts[:size].copy(), terms[:size].copy(), indptr

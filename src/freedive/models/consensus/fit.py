@@ -1,56 +1,206 @@
-"""Fit votes and texts together."""
+"""Fit votes and texts together, by self-training.
 
-from dataclasses import replace
+In each round the learners are taught the current labels, score every row as if they had not seen
+it, and join the votes in making the next labels and the next estimate of the class balance.
+Arrays have the class first, as in (classes, rows).
+"""
+
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from freedive.features import TextVectors
+from freedive.models.consensus.calibration import shift_to, temperature
+from freedive.models.consensus.gold import FOLDS, Correction
+from freedive.models.consensus.learners import FeatureLearner, Learner, TermLearner
+from freedive.models.consensus.logits import EVERY, SILENT, Logits, cues_of
 from freedive.models.consensus.scorer import Reader
 from freedive.models.sources import SourceModel, fit_sources
+from freedive.models.sources.sample import TINY, normalised, softmax
 from freedive.votes import Votes
 
+ROUNDS = 7
+SHARPEN = 1.4  # the factor on the logits that teach the next round
+SOFTEN = 0.75  # the factor on the last logits, since the votes and the text share evidence
+BOLD = 1.2  # the factor on the text's fitted temperature
+TETHER = 0.13  # the share of the votes alone in the labels to which that temperature is fitted
+VOTES, BREADTH, TYPICAL = 1.05, 0.17, 0.05
+DEFAULT = 0.7
+WT = 1.5
+GSHARP, GFIN, GSOFT = 3, 1.1, 0.7
+BOTH = 1.2
+CAP = 1.5
+FAR, GIVE = 0.55, 0.8
+GP = 1
+ALLGOLD = 0
+AVG = 0
 
-def softmax(logits: np.ndarray) -> np.ndarray:
-    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)
+
+@dataclass(frozen=True)
+class Known:
+    """What the user knows beside the votes. The fields are as for `ConsensusModel`, but checked."""
+
+    balance: np.ndarray | None
+    default_class: int | None
+    gold: np.ndarray | None
+    gold_random: np.ndarray | None
+    weights: np.ndarray | None
 
 
-def fit_consensus(
-    votes: Votes,
-    texts: TextVectors | None,
-    features: np.ndarray | None,
-    *,
-    balance: np.ndarray | None,
-    default_class: int | None,
-    gold: np.ndarray,
-    gold_random: np.ndarray,
-    weights: np.ndarray,
+def fit_votes(votes: Votes, known: Known) -> tuple[SourceModel, np.ndarray]:
+    """Fit on votes alone. Also return the gold rows' cross-validated probabilities."""
+    fit = partial(
+        fit_sources,
+        votes,
+        balance=known.balance,
+        default_class=known.default_class,
+        weights=known.weights,
+    )
+    if known.gold is None:
+        return fit(), np.empty((0, votes.outcomes.cardinality))
+    rows = np.flatnonzero(known.gold >= 0)
+    held_out = np.empty((len(rows), votes.outcomes.cardinality))
+    for fold in range(min(FOLDS, len(rows))):
+        others = known.gold.copy()
+        others[rows[fold::FOLDS]] = -1
+        held_out[fold::FOLDS] = fit(gold=others).proba(votes[rows[fold::FOLDS]])
+    return fit(gold=known.gold), held_out
+
+
+def fit_together(
+    votes: Votes, texts: TextVectors | None, features: np.ndarray | None, known: Known
 ) -> tuple[SourceModel, Reader, np.ndarray]:
     """Return the scorer's two parts, and each row's probabilities without its own gold label."""
-    sources = fit_sources(
-        votes, balance=balance, default_class=default_class, gold=gold, weights=weights
+    weights = np.ones(len(votes)) if known.weights is None else known.weights / known.weights.mean()
+    learners: list[Learner] = [] if texts is None else [TermLearner(texts.matrix, weights)]
+    if features is not None:
+        learners.append(FeatureLearner(features, weights))
+    sources = fit_sources(votes, weights=known.weights)
+    logits, proba, balance = _Training(votes, sources, learners, known, weights).run()
+
+    slopes, bias = [], logits.evidence[EVERY]
+    for learner, learned in zip(learners, logits.slopes, strict=True):
+        given, intercept = learner.in_given_units(learned)
+        slopes.append(given)
+        bias = bias + intercept
+    outcomes = votes.outcomes
+    seen = votes.transposed @ (proba * weights[:, None])
+    right = outcomes.per_source(outcomes.classes.multiply(seen).sum(axis=1))
+    totals = outcomes.per_source(seen.sum(axis=1))
+    sources = replace(
+        sources,
+        evidence=logits.evidence[:SILENT],
+        bias=bias,
+        silent=bias + logits.evidence[SILENT],
+        balance=balance if known.balance is None else known.balance,
+        precision=np.where(totals > 0, np.minimum(right / np.maximum(totals, TINY), 1), np.nan),
     )
-    blocks = [] if texts is None else [texts.matrix @ texts.basis]
-    vectors = np.hstack(blocks + ([] if features is None else [features]))
-    mean = vectors.mean(axis=0)
-    vectors = vectors - mean
-    inverse = np.linalg.inv(vectors.T @ vectors + 3 * np.eye(len(mean)))
-    leverage = ((vectors @ inverse) * vectors).sum(axis=1, keepdims=True)
-    evidence = sources.log_proba(votes)
-    target = softmax(evidence)
-    for _ in range(3):
-        target[gold >= 0] = np.eye(target.shape[1])[gold[gold >= 0]]
-        target -= target.mean(axis=0)
-        slopes = inverse @ (vectors.T @ target)
-        held_out = (vectors @ slopes - leverage * target) / (1 - leverage)
-        proba = softmax(evidence + 10 * held_out)
-        target = softmax(2 * (evidence + 10 * held_out))
-    shift = 10 * mean @ slopes
-    sources = replace(sources, bias=sources.bias - shift, silent=sources.silent - shift)
-    split = 0 if texts is None else texts.basis.shape[1]
     reader = Reader(
         None if texts is None else texts.space,
-        None if texts is None else (texts.basis @ (10 * slopes[:split])).astype(np.float32),
-        None if features is None else 10 * slopes[split:],
+        None if texts is None else slopes[0].astype(np.float32),
+        None if features is None else slopes[-1],
     )
     return sources, reader, proba
+
+
+class _Training:
+    def __init__(
+        self,
+        votes: Votes,
+        sources: SourceModel,
+        learners: list[Learner],
+        known: Known,
+        weights: np.ndarray,
+    ) -> None:
+        self.learners, self.known = learners, known
+        self.weights = (weights / len(weights)).astype(np.float32)
+        self.random = np.ones(len(votes), bool) if known.gold_random is None else known.gold_random
+        self.temperatures = [0.0] * len(learners)
+        cues, k = cues_of(votes), votes.outcomes.cardinality
+        coverage = (self.weights @ cues)[:SILENT, None]
+        evidence = np.zeros((cues.shape[1], k))
+        evidence[:SILENT] = (
+            VOTES * sources.evidence * (np.maximum(coverage, 0.01) / TYPICAL) ** -BREADTH
+        )
+        self.balance = softmax(sources.silent.copy())
+        if known.default_class is not None:
+            evidence[SILENT, known.default_class] = DEFAULT
+            counts = normalised(votes.counts().T)
+            counts[known.default_class] += ~votes.covered
+            self.balance = self._mean(counts)
+        if known.balance is not None:
+            self.balance = known.balance
+        elif known.gold is not None:
+            drawn = known.gold[self.random & (known.gold >= 0)]
+            self.balance = normalised(np.bincount(drawn, minlength=k) + k * self.balance)
+        self.votes = Logits.of(cues, evidence, np.zeros((k, len(votes)), np.float32), [])
+
+    def run(self) -> tuple[Logits, np.ndarray, np.ndarray]:
+        labels, gold = self._balanced(self.votes.voted), self.known.gold
+        for left in reversed(range(ROUNDS)):
+            logits = self._teach(labels)
+            if gold is None:
+                self._follow(self._mean(softmax(SHARPEN * logits.total + GP * self._prior())))
+                sharpen, soften = SHARPEN, SOFTEN
+            else:
+                logits = self._shifted(logits.scaled(GSOFT, GSOFT))
+                correction = Correction(
+                    logits, gold, self.random, () if left and not ALLGOLD else self.learners
+                )
+                logits = correction.corrected()
+                self._follow(self._mean(softmax(logits.total)))
+                sharpen, soften = GSHARP, GFIN
+            if left:
+                labels = self._balanced(sharpen * logits.total)
+        logits = logits.scaled(soften, soften)
+        shift = shift_to(logits.total, self.balance, self.weights)
+        logits = logits.shifted(shift)
+        total = logits.total.astype(float)
+        if gold is not None:
+            total[:, correction.rows] = soften * correction.held_out() + shift
+        return logits, np.ascontiguousarray(softmax(total).T), self.balance
+
+    def _teach(self, labels: np.ndarray) -> Logits:
+        """Teach the learners, and return the votes' logits with theirs."""
+        if (gold := self.known.gold) is not None:
+            labels[:, gold >= 0] = np.arange(len(labels))[:, None] == gold[gold >= 0]
+        masses = labels * (labels.max(axis=0) - 1 / len(labels) + 0.01) ** WT
+        masses /= masses.sum(axis=0) @ self.weights
+        targets = (1 - TETHER) * labels + TETHER * self._balanced(self.votes.voted)
+        read, slopes = self.votes.read, []
+        for position, learner in enumerate(self.learners):
+            scores = learner.learn(masses)
+            fitted = temperature(
+                scores, targets, self.balance, self.weights, self.temperatures[position]
+            )
+            self.temperatures[position] = fitted
+            factor = (
+                BOLD
+                * (min(fitted, CAP) if isinstance(learner, TermLearner) else fitted)
+                * (1 if len(self.learners) == 1 else BOTH / 2)
+            )
+            read = read + factor * scores
+            slopes.append(factor * learner.slopes)
+        return replace(self.votes, read=read, slopes=slopes)
+
+    def _follow(self, found: np.ndarray) -> None:
+        """Take up a new estimate of the balance."""
+        if (stated := self.known.balance) is not None:
+            gap = np.log(found / stated)
+            gap -= stated @ gap
+            found = normalised(stated * np.exp(gap * GIVE * np.exp(-(stated @ gap**2) / FAR**2)))
+        self.balance = found
+
+    def _mean(self, proba: np.ndarray) -> np.ndarray:
+        return normalised((proba @ self.weights).astype(float) + 1 / len(self.weights))
+
+    def _prior(self) -> np.ndarray:
+        return np.log(self.balance, dtype=np.float32)[:, None]
+
+    def _shifted(self, logits: Logits) -> Logits:
+        return logits.shifted(shift_to(logits.total, self.balance, self.weights))
+
+    def _balanced(self, logits: np.ndarray) -> np.ndarray:
+        """Return the probabilities whose mean is the balance."""
+        return softmax(logits + shift_to(logits, self.balance, self.weights))

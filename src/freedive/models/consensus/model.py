@@ -7,13 +7,14 @@ import numpy as np
 from freedive import features as text_features
 from freedive.errors import InputError
 from freedive.models.base import BaseLabeler
-from freedive.models.checks import check_balance, check_gold
-from freedive.models.consensus.fit import fit_consensus, softmax
+from freedive.models.checks import check_balance, check_gold, check_rows, check_saved
+from freedive.models.consensus.fit import Known, fit_together, fit_votes
 from freedive.models.consensus.inputs import check_features, check_mask, check_texts, check_weights
 from freedive.models.consensus.scorer import Explanation, Reader, explain
-from freedive.models.sources import SourceModel, fit_sources
+from freedive.models.sources import SourceModel
+from freedive.models.sources.sample import softmax
 from freedive.storage import State
-from freedive.votes import Votes, as_votes, class_numbers
+from freedive.votes import Outcomes, Votes, as_votes, class_numbers
 
 
 class ConsensusModel(BaseLabeler):
@@ -28,7 +29,7 @@ class ConsensusModel(BaseLabeler):
     default_class : int or str, optional
         The class of a row that no other class claims. Rules that all name one class need it.
     random_state : int
-        Seeds the search for the texts' main directions.
+        Has no effect: the fit draws no random numbers, so every seed gives the same labels.
 
     Attributes
     ----------
@@ -37,6 +38,8 @@ class ConsensusModel(BaseLabeler):
     class_balance_ : array of shape (classes,)
     copies_ : int array of shape (sources,)
         Sources with the same number are copies or near-copies, and count once.
+    sources_ : SourceModel
+        The evidence of each vote, and the baselines.
     gold_proba_ : array of shape (gold rows, classes)
         Each gold row's probabilities when its own label is hidden, in row order.
 
@@ -87,7 +90,7 @@ class ConsensusModel(BaseLabeler):
         weights : array of shape (rows,), optional
             How many rows of the corpus each row stands for, if these are a sample.
         """
-        self._fit(as_votes(L, self.cardinality), texts, features, gold, gold_random, weights)
+        self._fit(L, texts, features, gold, gold_random, weights)
         return self
 
     def fit_predict_proba(
@@ -105,10 +108,9 @@ class ConsensusModel(BaseLabeler):
         A gold row keeps its gold label. Any other row's text is judged by a model that did not
         learn from that row, so this can beat `fit` followed by `predict_proba`.
         """
-        votes = as_votes(L, self.cardinality)
-        proba, gold = self._fit(votes, texts, features, gold, gold_random, weights)
+        votes, gold, proba = self._fit(L, texts, features, gold, gold_random, weights)
         if proba is None:
-            proba = self.predict_proba(votes)
+            proba = self.sources_.proba(votes)
         if gold is not None:
             proba[gold >= 0] = gold[gold >= 0, None] == np.arange(proba.shape[1])
         return proba
@@ -119,7 +121,16 @@ class ConsensusModel(BaseLabeler):
         Give texts and features if, and only if, the fit had them.
         """
         votes, read = self._inputs(L, texts, features)
-        return softmax(self._sources.log_proba(votes) + read)
+        if read is None:
+            return self.sources_.proba(votes)
+        return softmax(np.add(self.sources_.log_proba(votes).T, read.T, order="C")).T.copy()
+
+    def vectors(self, texts: Any) -> "text_features.TextVectors":
+        """Read texts once, for every model that was fitted on the same `TextVectors`."""
+        self._fitted()
+        if self._reader.space is None:
+            raise InputError("The model was fitted without texts, so it cannot read them.")
+        return self._reader.space.vectors(texts)
 
     def predict(self, L: Any, texts: Any = None, features: Any = None, **options: Any) -> Any:  # type: ignore[override]
         """Return each row's most probable class, or -1 where nothing decides.
@@ -131,17 +142,16 @@ class ConsensusModel(BaseLabeler):
     def explain(self, L: Any, texts: Any = None, features: Any = None) -> Explanation:
         """Split each row's logits into the prior, each vote's share and the text's."""
         votes, read = self._inputs(L, texts, features)
-        return explain(self._sources, votes, read)
+        return explain(self.sources_, votes, read)
 
     def to_state(self) -> State:
         outcomes = self._fitted()
-        balance = None if self.class_balance is None else self._balance(outcomes)
         return {
             "cardinality": self.cardinality,
-            "class_balance": balance,
+            "class_balance": self._balance(outcomes),
             "default_class": self.default_class,
             "random_state": self.random_state,
-            "sources": self._sources.to_state(),
+            "sources": self.sources_.to_state(),
             "reader": self._reader.to_state(),
             "gold_proba": self.gold_proba_,
         }
@@ -152,64 +162,56 @@ class ConsensusModel(BaseLabeler):
         model = cls(**{name: state[name] for name in settings})
         sources = SourceModel.from_state(state["sources"])
         reader = Reader.from_state(state["reader"], sources.outcomes.cardinality)
-        model._adopt(sources, reader, state["gold_proba"])
+        shape = len(state["gold_proba"]), sources.outcomes.cardinality
+        model._adopt(sources, reader, check_saved(state["gold_proba"], shape, 0, 1))
         return model
 
     def _fit(
-        self, votes: Votes, texts: Any, features: Any, gold: Any, gold_random: Any, weights: Any
-    ) -> tuple[np.ndarray | None, np.ndarray | None]:
-        """Fit. Return the rows' probabilities if the fit made them, and the checked gold."""
+        self, L: Any, texts: Any, features: Any, gold: Any, gold_random: Any, weights: Any
+    ) -> tuple[Votes, np.ndarray | None, np.ndarray | None]:
+        """Fit. Return the votes, the checked gold, and the probabilities if the fit made them."""
+        votes = check_rows(as_votes(L, self.cardinality))
         n_rows, outcomes = len(votes), votes.outcomes
-        if not n_rows:
-            raise InputError("There are no rows to fit on.")
         texts, features = check_texts(texts, n_rows), check_features(features, n_rows)
         gold = None if gold is None else check_gold(gold, outcomes, n_rows)
-        gold_random = check_mask("gold_random", gold_random, n_rows)
-        weights = check_weights(weights, n_rows)
-        balance = None if self.class_balance is None else self._balance(outcomes)
-        default = None
-        if self.default_class is not None:
-            default = int(
-                class_numbers(
-                    np.array([self.default_class], object),
-                    outcomes.cardinality,
-                    outcomes.class_names,
-                    lambda _: "default_class",
-                )[0]
-            )
-        known = np.full(n_rows, -1) if gold is None else gold
-        proba = None
+        known = Known(
+            self._balance(outcomes),
+            self._default(outcomes),
+            None if gold is None or gold.max() < 0 else gold,
+            check_mask("gold_random", gold_random, n_rows),
+            check_weights(weights, n_rows),
+        )
         if texts is None and features is None:
-            sources = fit_sources(
-                votes, balance=balance, default_class=default, gold=gold, weights=weights
-            )
-            reader, gold_proba = Reader(), np.exp(sources.log_proba(votes[known >= 0]))
-        else:
-            if texts is not None and not isinstance(texts, text_features.TextVectors):
-                texts = text_features.vectorize(texts, self.random_state)
-            sources, reader, proba = fit_consensus(
-                votes,
-                texts,
-                features,
-                balance=balance,
-                default_class=default,
-                gold=known,
-                gold_random=known >= 0 if gold_random is None else gold_random,
-                weights=np.ones(n_rows) if weights is None else weights,
-            )
-            gold_proba = proba[known >= 0]
-        self._adopt(sources, reader, gold_proba)
-        return proba, gold
+            sources, gold_proba = fit_votes(votes, known)
+            self._adopt(sources, Reader(), gold_proba)
+            return votes, gold, None
+        if texts is not None and not isinstance(texts, text_features.TextVectors):
+            texts = text_features.vectorize(texts)
+        sources, reader, proba = fit_together(votes, texts, features, known)
+        self._adopt(sources, reader, proba[[] if gold is None else gold >= 0])
+        return votes, gold, proba
 
-    def _balance(self, outcomes: Any) -> np.ndarray:
+    def _default(self, outcomes: Outcomes) -> int | None:
+        if self.default_class is None:
+            return None
+        given, size = np.array([self.default_class], object), outcomes.cardinality
+        (number,) = class_numbers(given, size, outcomes.class_names, lambda _: "default_class")
+        if number < 0:
+            raise InputError(f"default_class is {self.default_class!r}, which is not a class.")
+        return int(number)
+
+    def _balance(self, outcomes: Outcomes) -> np.ndarray | None:
+        if self.class_balance is None:
+            return None
         return check_balance(self.class_balance, outcomes.cardinality, outcomes.class_names)
 
     def _adopt(self, sources: SourceModel, reader: Reader, gold_proba: np.ndarray) -> None:
-        self._sources, self._reader, self.gold_proba_ = sources, reader, gold_proba
+        self.sources_, self._reader, self.gold_proba_ = sources, reader, gold_proba
         self.precision_, self.class_balance_ = sources.precision, sources.balance
+        self._sources = sources
         self.copies_, self.outcomes_ = sources.copies, sources.outcomes
 
-    def _inputs(self, L: Any, texts: Any, features: Any) -> tuple[Votes, np.ndarray | float]:
+    def _inputs(self, L: Any, texts: Any, features: Any) -> tuple[Votes, np.ndarray | None]:
         self._fitted()
         votes = self._read(L)
         texts, features = check_texts(texts, len(votes)), check_features(features, len(votes))

@@ -1,6 +1,7 @@
 """The fitted result, apart from how it was fitted: a linear scorer of votes, text and features."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -8,6 +9,7 @@ import polars as pl
 
 from freedive.errors import InputError
 from freedive.features import TextSpace, TextVectors
+from freedive.models.checks import check_saved
 from freedive.models.sources import SourceModel
 from freedive.storage import State
 from freedive.votes import Votes
@@ -60,8 +62,8 @@ class Reader:
 
     def logits(
         self, texts: pl.Series | TextVectors | None, features: np.ndarray | None
-    ) -> np.ndarray | float:
-        """Return an array of shape (rows, classes), or zero where there is nothing to read."""
+    ) -> np.ndarray | None:
+        """Return an array of shape (rows, classes), or None if there is nothing to read."""
         for name, given, fitted in (
             ("texts", texts, self.space),
             ("features", features, self.feature_weights),
@@ -70,42 +72,44 @@ class Reader:
                 raise InputError(f"The model was fitted with {name}, so it needs {name}= here too.")
             if given is not None and fitted is None:
                 raise InputError(f"The model was fitted without {name}, so it cannot read them.")
-        logits: np.ndarray | float = 0.0
+        parts = []
         if self.space is not None and self.term_weights is not None and texts is not None:
-            logits = logits + self.space.score(texts, self.term_weights)
+            if isinstance(texts, pl.Series):
+                parts.append(self.space.score(texts, self.term_weights))
+            elif texts.space.same_as(self.space):
+                parts.append(texts.matrix @ self.term_weights)
+            else:
+                raise InputError(
+                    "These vectors are in another text space than the model's. Pass the texts "
+                    "themselves, or the model's vectors(texts)."
+                )
         if self.feature_weights is not None and features is not None:
             if features.shape[1] != len(self.feature_weights):
                 raise InputError(
                     f"features has {features.shape[1]} columns, and {len(self.feature_weights)} "
                     "were fitted."
                 )
-            logits = logits + features @ self.feature_weights
-        return logits
+            parts.append(features @ self.feature_weights)
+        return reduce(np.add, parts) if parts else None
 
     def to_state(self) -> State:
         return vars(self) | {"space": self.space and self.space.to_state()}
 
     @classmethod
     def from_state(cls, state: State, cardinality: int) -> Self:
-        space = state["space"] and TextSpace.from_state(state["space"])
-        reader = cls(space, state["term_weights"], state["feature_weights"])
-        if space is not None:
-            _check_weights(state["term_weights"], (len(space.terms), cardinality))
-        if reader.feature_weights is not None:
-            _check_weights(reader.feature_weights, (len(reader.feature_weights), cardinality))
-        return reader
+        """Rebuild a saved reader. A `ValueError` means that the state was altered."""
+        space, by_term, by_feature = None, None, state["feature_weights"]
+        if state["space"] is not None:
+            space = TextSpace.from_state(state["space"])
+            by_term = check_saved(state["term_weights"], (len(space.terms), cardinality), -1e9, 1e9)
+        if by_feature is not None:
+            check_saved(by_feature, (len(by_feature), cardinality), -1e300, 1e300)
+        return cls(space, by_term, by_feature)
 
 
-def explain(sources: SourceModel, votes: Votes, read: np.ndarray | float) -> Explanation:
+def explain(sources: SourceModel, votes: Votes, read: np.ndarray | None) -> Explanation:
     """Gather the parts of the logits, given what the reader adds."""
     prior = sources.baseline(votes)
-    row = np.repeat(np.arange(len(votes)), np.diff(votes.indptr))
     source = sources.outcomes.match(votes.outcomes)[0][votes.outcomes.source[votes.indices]]
-    return Explanation(
-        prior, sources.contributions(votes), row, source, np.zeros_like(prior) + read
-    )
-
-
-def _check_weights(weights: np.ndarray, shape: tuple[int, int]) -> None:
-    if weights.shape != shape or not np.isfinite(weights).all():
-        raise ValueError(f"expected finite weights of shape {shape}")
+    text = np.zeros_like(prior) if read is None else read.astype(float)
+    return Explanation(prior, sources.contributions(votes), votes.rows, source, text)
