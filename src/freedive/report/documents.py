@@ -10,7 +10,7 @@ from freedive.analysis import get_label_buckets
 from freedive.report.evidence import margins, objections
 from freedive.report.excerpts import excerpts, reads_text
 from freedive.report.review import id_cells, label_lists
-from freedive.report.scored import Fit, Scored, is_known, same
+from freedive.report.scored import SEED, Fit, Scored, is_known, same
 from freedive.report.scores import Figures
 
 UNCERTAIN, SURE = 0.7, 0.8  # confidence
@@ -55,7 +55,7 @@ def choose(
     n_rows = len(fit.weights)
     if n_rows <= size:
         return np.arange(n_rows)
-    luck = np.random.default_rng(0).random(n_rows)
+    luck = np.random.default_rng(SEED).random(n_rows)
     turn = np.full(n_rows, np.inf)
     for rows, per_turn in _groups(report, fit, masks):
         if len(rows) > size:

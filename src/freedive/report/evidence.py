@@ -33,7 +33,7 @@ def margins(fit: Fit, scored: Scored) -> tuple[np.ndarray, np.ndarray, np.ndarra
     """Return each row's runner-up, and the log odds over it from each vote, the text, the prior."""
     rows, of, best = np.arange(len(scored.proba)), scored.votes.rows, scored.guessed
     second = np.where(best[:, None] == np.arange(scored.proba.shape[1]), -1, scored.proba).argmax(1)
-    added, cells = fit.model._sources.contributions(scored.votes), np.arange(len(of))
+    added, cells = fit.model.sources_.contributions(scored.votes), np.arange(len(of))
     by_votes = added[cells, best[of]] - added[cells, second[of]]
     by_text, total = (
         logits[rows, best] - logits[rows, second]
@@ -44,9 +44,9 @@ def margins(fit: Fit, scored: Scored) -> tuple[np.ndarray, np.ndarray, np.ndarra
 
 def _unexplained(fit: Fit, scored: Scored) -> np.ndarray:
     if not scored.multilabel:
-        return _log(scored.proba) - fit.model._sources.log_proba(scored.votes)
+        return _log(scored.proba) - fit.model.sources_.log_proba(scored.votes)
     by_votes = [
-        part._sources.log_proba(about(scored.votes, c)) @ [-1, 1]
+        part.sources_.log_proba(about(scored.votes, c)) @ [-1, 1]
         for c, part in enumerate(fit.model.models_)
     ]
     return _log(scored.proba) - _log(1 - scored.proba) - np.column_stack(by_votes)

@@ -11,7 +11,7 @@ from freedive.labeling.rules import KeywordMatcher, KeywordRule
 from freedive.report.evidence import objections
 from freedive.report.excerpts import reads_text
 from freedive.report.phrases import phrases
-from freedive.report.scored import Fit, is_known
+from freedive.report.scored import SEED, Fit, is_known
 from freedive.report.scores import interval
 
 MAX_TEXTS, MAX_CHARACTERS, MAX_BYTES = 30_000, 5_000, 8_000_000  # searched for phrases
@@ -164,7 +164,7 @@ def _reason(matched: int, doubted: int, gold: int, wrong: int, whole: bool) -> s
 
 def _searched(texts: pl.Series, trust: np.ndarray) -> np.ndarray:
     """Return as many rows as are quick to search, the trusted ones before the rest."""
-    order = np.random.default_rng(0).permutation(len(texts))
+    order = np.random.default_rng(SEED).permutation(len(texts))
     order = order[np.argsort(trust[order] == 0, kind="stable")][:MAX_TEXTS]
     sizes = np.minimum(texts.str.len_bytes().to_numpy()[order], MAX_CHARACTERS)
     return order[sizes.cumsum() <= MAX_BYTES]

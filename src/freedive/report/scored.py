@@ -12,6 +12,8 @@ from freedive.labeling.rules import RuleSet
 from freedive.report.voting import opposed
 from freedive.votes import Votes
 
+SEED = 0x5EED  # not 0, which may have made or sampled the rows too
+
 
 @dataclass(frozen=True, eq=False)
 class Scored:

@@ -12,6 +12,7 @@ from freedive.labeling.rules import KeywordRule, RuleSet
 from freedive.labeling.rules.keywords import fold
 from freedive.report.excerpts import snippets
 from freedive.report.keywords import Beliefs, Drop, matches, propose
+from freedive.report.scored import SEED
 from freedive.report.wording import acts, count, harmless, percent
 
 EXAMPLES = 3
@@ -106,7 +107,7 @@ class Suggestions:
             label, stop = rules.classes[proposal.label], start + len(proposal.keywords)
             rule = KeywordRule(_name(label, proposal.keywords[0], names), label, proposal.keywords)
             rows, start = np.unique(found[:, start:stop].indices), stop
-            rows = np.random.default_rng(0).permutation(rows)
+            rows = np.random.default_rng(SEED).permutation(rows)
             rows = rows[np.argsort(covered[rows], kind="stable")]
             documents, added = weights[rows].sum(), weights[rows] @ ~covered[rows]
             examples = snippets(
