@@ -70,6 +70,16 @@ def test_gold_on_every_row_gives_the_true_precisions(case):
     np.testing.assert_allclose(fit_sources(as_votes(L), gold=data.truth).precision, truth)
 
 
+def test_gold_that_was_picked_for_its_class_does_not_set_the_balance(draw):
+    data = draw(10_000, [0.8, 0.2])
+    votes, gold = as_votes(data.workers([0.8] * 5, 0.5)), np.full(10_000, -1)
+    for label, count in enumerate([30, 270]):
+        gold[np.flatnonzero(data.truth == label)[:count]] = label
+    picked = fit_sources(votes, gold=gold, gold_random=np.zeros(10_000, bool))
+    assert picked.balance[1] == pytest.approx(0.2, abs=0.07)
+    assert fit_sources(votes, gold=gold).balance[1] > 0.5
+
+
 def test_a_given_balance_is_kept_and_moves_the_probabilities(case):
     _, L = case
     free = ConsensusModel().fit_predict_proba(L).mean(axis=0)

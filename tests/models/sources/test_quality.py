@@ -98,6 +98,22 @@ def test_a_catch_all_rule_beside_rare_classes_does_no_harm(draw, seed):
     assert data.accuracy(ConsensusModel().fit_predict_proba(L)) > data.majority(L) - 0.002
 
 
+def test_rules_that_share_keywords_keep_plausible_precisions(draw):
+    data = draw(1500, [1 / 60] * 60)
+    classes = np.arange(60)
+    shared = data.chance(0.5)[:, None] & (data.truth[:, None] // 2 == classes // 2)
+    L = np.where(shared, classes, data.rules(classes, 0.5, 0.001))
+    model = ConsensusModel().fit(L)
+    assert 0.2 < model.precision_.min() < model.precision_.max() < 0.9
+
+
+def test_a_single_source_is_believed_but_not_blindly(draw):
+    L = draw(3000, [0.5, 0.5]).workers([0.7])
+    model = ConsensusModel().fit(L)
+    assert (model.predict(L) == L[:, 0]).all()
+    assert model.precision_[0] < 0.9
+
+
 def test_a_lone_vote_of_a_rare_precise_rule_wins_for_any_seed(draw):
     data = draw(5000, [0.8, 0.2])
     L = np.c_[data.rules([0, 0, 0], 0.6, 0.3), data.rules([1], 0.08, 0.001)]

@@ -8,6 +8,7 @@ from freedive.models.sources.sample import TINY, Logits, Sample, softmax
 # How far off the fit is expected to be, as standard deviations.
 OVERALL, PER_SOURCE = 0.4, 0.5  # of the evidence, as a factor
 PER_CLASS, PER_OUTCOME = 0.5, 0.5  # of a logit
+PICKING = 10.0  # of a logit, on rows that were not drawn at random
 SHIFTS = 10
 DOUBT = 0.5  # in a given balance, which is rough: a shift of 1 must close a log gap of this much
 
@@ -15,13 +16,15 @@ DOUBT = 0.5  # in a given balance, which is rough: a shift of 1 must close a log
 def follow_gold(sample: Sample, logits: Logits, shares: np.ndarray) -> Logits:
     """Fit a ridge-penalised logistic correction to the gold rows.
 
-    It conditions on the votes, so gold rows that were picked for their votes do not bias it.
+    It conditions on the votes, so gold rows that were picked for their votes do not bias it. In
+    case they were picked for their class, those rows get an intercept that is not kept.
     """
-    if sample.gold is None:
+    if sample.gold is None or sample.picked is None:
         return logits
-    rows = np.flatnonzero(sample.gold.any(axis=0))
-    gold = sample.gold[:, rows]
-    known = Sample(sample.votes[rows], gold.sum(axis=0), None, 1)
+    gold = np.hstack([sample.gold, sample.picked])
+    columns = np.flatnonzero(gold.any(axis=0))
+    gold, (picked, rows) = gold[:, columns], np.divmod(columns, len(sample.votes))
+    known = Sample(sample.votes[rows], gold.sum(axis=0))
     source, covered = sample.votes.outcomes.source, known.votes.covered
     evidence = logits.evidence - logits.evidence.mean(axis=0)
 
@@ -37,7 +40,10 @@ def follow_gold(sample: Sample, logits: Logits, shares: np.ndarray) -> Logits:
             shift + PER_CLASS**2 * errors[:, ~covered].sum(axis=1),
         )
 
-    found = respond(solve_dual(gold, known.score(logits), lambda dual: known.score(respond(dual))))
+    def kernel(errors: np.ndarray) -> np.ndarray:
+        return known.score(respond(errors)) + PICKING**2 * np.outer(errors @ picked, picked)
+
+    found = respond(solve_dual(gold, known.score(logits), kernel))
     return Logits(evidence + found.evidence, logits.bias + found.bias, logits.silent + found.silent)
 
 

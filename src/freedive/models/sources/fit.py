@@ -22,6 +22,7 @@ def fit_sources(
     balance: np.ndarray | None = None,
     default_class: int | None = None,
     gold: np.ndarray | None = None,
+    gold_random: np.ndarray | None = None,
     weights: np.ndarray | None = None,
 ) -> SourceModel:
     """Learn what each vote is worth. The arguments are trusted to be valid.
@@ -35,6 +36,8 @@ def fit_sources(
         The class of a row with no vote.
     gold : int array of shape (rows,), optional
         True labels, with -1 where the label is unknown.
+    gold_random : bool array of shape (rows,), optional
+        The gold rows that were drawn at random; by default all were. Only these tell the balance.
     weights : array of shape (rows,), optional
         How many rows each row stands for.
 
@@ -46,7 +49,7 @@ def fit_sources(
     >>> model.log_proba(votes[:4]).argmax(axis=1), int(model.precision.argmin())
     (array([0, 1, 0, 1]), 2)
     """
-    sample, outcomes = Sample.draw(votes, gold, weights), votes.outcomes
+    sample, outcomes = Sample.draw(votes, gold, gold_random, weights), votes.outcomes
     totals, commonest = sample.by_source(sample.counts), np.zeros(outcomes.n_sources)
     np.maximum.at(commonest, outcomes.source, sample.counts)
     one_sided = commonest >= ONE_SIDED * totals
@@ -112,4 +115,5 @@ def _crowdedness(sample: Sample, copies: np.ndarray, one_sided: np.ndarray) -> f
     # A source with few votes is one-sided by chance, so it has little say.
     say = shares * totals / (totals + POOL_VOTES)
     workers = normalised(say) @ ~one_sided
-    return float(min(shares @ ~one_sided / CROWD, 1) ** 0.5 * np.clip(4 * workers - 2, 0, 1))
+    colleagues = np.clip((shares @ ~one_sided - 1) / (CROWD - 1), 0, 1)
+    return float(colleagues**0.5 * np.clip(4 * workers - 2, 0, 1))

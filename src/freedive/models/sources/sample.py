@@ -56,35 +56,45 @@ class Sample:
     weights : array of shape (rows,)
         How many rows of the input each row stands for.
     gold : array of shape (classes, rows), or None
-        How many of those have each gold label.
+        How many of those have each gold label, among the gold rows drawn at random.
     size : float
         How many rows were read, as a share of those that they stand for (Kish's effective size).
+    picked : array of shape (classes, rows), or None
+        The same for the other gold rows, which only `follow_gold` may read.
     """
 
     votes: Votes
     weights: np.ndarray
-    gold: np.ndarray | None
-    size: float
+    gold: np.ndarray | None = None
+    size: float = 1.0
+    picked: np.ndarray | None = None
 
     @classmethod
-    def draw(cls, votes: Votes, gold: np.ndarray | None, weights: np.ndarray | None) -> Self:
+    def draw(
+        cls,
+        votes: Votes,
+        gold: np.ndarray | None,
+        gold_random: np.ndarray | None,
+        weights: np.ndarray | None,
+    ) -> Self:
         """Merge equal rows, having first sampled the rows if there are many."""
         cardinality, size = votes.outcomes.cardinality, 1.0
         rate = MAX_CELLS / max(len(votes.indices) + len(votes) * cardinality, 1)
+        rows: np.ndarray | slice = slice(None)
         if rate < 0.5:
             rows, chances = _choose_rows(votes, rate, gold)
-            weights = np.ones(len(rows)) if weights is None else weights[rows]
-            size = (weights @ chances**-1) / (weights @ chances**-2)
+            weights = np.ones(len(chances)) if weights is None else weights[rows]
+            size = (weights @ chances**-1) / max(weights @ chances**-2, TINY)
             votes, weights = votes[rows], weights / chances
-            gold = None if gold is None else gold[rows]
         distinct, totals, places = patterns(votes, weights)
-        known = None
-        if gold is not None and (given := gold >= 0).any():
-            # A gold label is one observation, however many rows its row stands for.
-            worth = 1 if weights is None else np.minimum(weights[given], 1)
-            known = np.zeros((cardinality, len(distinct)))
-            np.add.at(known, (gold[given], places[given]), worth)
-        return cls(distinct, totals.astype(float), known, size)
+        if gold is None or not (given := np.flatnonzero(gold[rows] >= 0)).size:
+            return cls(distinct, totals.astype(float), None, size)
+        at_random = 1 if gold_random is None else gold_random[rows][given].astype(int)
+        # A gold label is one observation, however many rows its row stands for.
+        worth = 1 if weights is None else np.minimum(weights[given], 1)
+        known = np.zeros((2, cardinality, len(distinct)))
+        np.add.at(known, (at_random, gold[rows][given], places[given]), worth)
+        return cls(distinct, totals.astype(float), known[1], size, known[0])
 
     @cached_property
     def transposed(self) -> sp.csr_array:
