@@ -89,7 +89,9 @@ class Sample:
         distinct, totals, places = patterns(votes, weights)
         if gold is None or not (given := np.flatnonzero(gold[rows] >= 0)).size:
             return cls(distinct, totals.astype(float), None, size)
-        at_random = 1 if gold_random is None else gold_random[rows][given].astype(int)
+        at_random = np.ones(len(given), int)
+        if gold_random is not None:
+            at_random[:] = gold_random[rows][given]
         # A gold label is one observation, however many rows its row stands for.
         worth = 1 if weights is None else np.minimum(weights[given], 1)
         known = np.zeros((2, cardinality, len(distinct)))
