@@ -98,22 +98,7 @@ def fit(
     check_rules(rules, reading.outcomes, multilabel)
     schema = label_schema(chunks.layout.id_columns, rules.classes)
     rows, weights, sample, embeddings = draw_sample(chunks, survey, reading, encoder, random_state)
-    with progress.step("Fitting the model"):
-        vectors = reading.cache.vectors(sample.texts, random_state)
-        model = (MultilabelModel if multilabel else ConsensusModel)(
-            class_balance=rules.class_balance(),
-            default_class=rules.default_class(),
-            random_state=random_state,
-        )
-        proba = model.fit_predict_proba(
-            sample.votes,
-            vectors,
-            embeddings,
-            sample.gold if sample.is_gold.any() else None,
-            gold_random=sample.gold_random,
-            weights=weights,
-        )
-        proba[sample.is_gold] = model.gold_proba_
+    model, proba, vectors = fit_model(reading, sample, weights, embeddings, random_state)
     classifier = Classifier(rules, model, chunks.layout.text, id, encoder, fingerprint)
     fitted = Fit(rules, model, sample.scored(classifier, proba), weights, vectors, embeddings)
     labelling = Labelling(reading, classifier, rows, proba)
@@ -152,3 +137,27 @@ def draw_sample(
         Documents.concatenate([part.documents for part in parts]),
         np.concatenate([part.embeddings for part in parts]) if encoder else None,  # type: ignore[misc]
     )
+
+
+def fit_model(
+    reading: Reading, sample: Documents, weights: np.ndarray, embeddings: Any, seed: int
+) -> tuple[Any, np.ndarray, features.TextVectors]:
+    """Return the model, the sample's probabilities without its gold labels, and its vectors."""
+    rules, multilabel = reading.rules, bool(reading.label_shape)
+    with progress.step("Fitting the model"):
+        vectors = reading.cache.vectors(sample.texts, seed)
+        model = (MultilabelModel if multilabel else ConsensusModel)(
+            class_balance=rules.class_balance(),
+            default_class=rules.default_class(),
+            random_state=seed,
+        )
+        proba = model.fit_predict_proba(
+            sample.votes,
+            vectors,
+            embeddings,
+            sample.gold if sample.is_gold.any() else None,
+            gold_random=sample.gold_random,
+            weights=weights,
+        )
+        proba[sample.is_gold] = model.gold_proba_
+    return model, proba, vectors

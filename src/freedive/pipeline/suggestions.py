@@ -8,11 +8,12 @@ import numpy as np
 from freedive.errors import InputError
 from freedive.labeling.rules import Classes, RuleSet, load_rules
 from freedive.pipeline.cache import Cache
-from freedive.pipeline.fitting import draw_sample, fit, read_corpus
+from freedive.pipeline.classifier import Classifier
+from freedive.pipeline.fitting import draw_sample, fit, fit_model, read_corpus
 from freedive.pipeline.known import Known, find_known, names_in
 from freedive.pipeline.sources import open_chunks
 from freedive.pipeline.survey import take_survey
-from freedive.report import Suggestions, beliefs_of, drops, gold_beliefs
+from freedive.report import Fit, Suggestions
 
 
 def suggest(corpus: Any, rules: Any = None, *, top: int = 10, **options: Any) -> Suggestions:
@@ -38,31 +39,20 @@ def suggest(corpus: Any, rules: Any = None, *, top: int = 10, **options: Any) ->
     if top < 1:
         raise InputError(f"top is {top}, and must be at least 1.")
     rules = load_rules([] if rules is None else rules)
+    fitted = None
     if options.get("gold") is not None:
-        if (started := _start_from_gold(corpus, rules, top, **options)) is not None:
-            return started
+        fitted = _start_from_gold(corpus, rules, **options)
     elif not rules.rules:
         raise InputError(
             f"{rules.origin}: there are no rules to start from. Label a few documents of each "
             "class, and give them with --gold."
         )
-    fitted = fit(corpus, rules, **options).fitted
-    sample = fitted.sample
-    return Suggestions.find(
-        fitted.rules,
-        sample.texts,
-        sample.votes.covered,
-        fitted.weights,
-        beliefs_of(fitted),
-        top,
-        drops(fitted),
-    )
+    return Suggestions.of(fitted or fit(corpus, rules, **options).fitted, top)
 
 
 def _start_from_gold(
     corpus: Any,
     rules: RuleSet,
-    top: int,
     *,
     gold: Any,
     truth: Any = None,
@@ -72,8 +62,8 @@ def _start_from_gold(
     cache: bool = True,
     random_state: int = 0,
     **reading_options: Any,
-) -> Suggestions | None:
-    """Suggest from the gold labels alone, or return None if the rules are enough to fit on."""
+) -> Fit | None:
+    """Fit with the gold labels' classes, or return None if the rules are enough for `fit`."""
     if len({rule.label for rule in rules.declarative.values()}) > 1:
         return None
     chunks = open_chunks(corpus, scheduler, **reading_options)
@@ -90,9 +80,9 @@ def _start_from_gold(
         names = [name for value in survey.gold.values for name in names_in(value, multilabel) or ()]
         named = replace(named, classes=Classes.among([*named.classes, *names]))
     survey, reading = read_corpus(chunks, named, known, multilabel, Cache(cache))
-    _, weights, sample, _ = draw_sample(chunks, survey, reading, None, random_state)
+    _, weights, sample, embeddings = draw_sample(chunks, survey, reading, encoder, random_state)
     if len(np.unique(sample.gold[sample.is_gold], axis=0)) < 2:
         raise InputError(f"{known[0].origin}: label a few documents of at least two classes.")
-    covered = sample.votes.covered
-    beliefs = gold_beliefs(sample.gold, len(named.classes), weights * ~covered)
-    return Suggestions.find(named, sample.texts, covered, weights, beliefs, top, [])
+    model, proba, vectors = fit_model(reading, sample, weights, embeddings, random_state)
+    scored = sample.scored(Classifier(named, model, chunks.layout.text), proba)
+    return Fit(named, model, scored, weights, vectors, embeddings)

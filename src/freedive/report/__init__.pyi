@@ -1,6 +1,3 @@
-from .keywords import beliefs_of as beliefs_of
-from .keywords import drops as drops
-from .keywords import gold_beliefs as gold_beliefs
 from .page import render as render
 from .picking import pick as pick
 from .scored import Fit as Fit

@@ -11,31 +11,16 @@ from freedive.labeling.rules import KeywordMatcher, KeywordRule
 from freedive.report.evidence import objections
 from freedive.report.excerpts import reads_text
 from freedive.report.phrases import phrases
-from freedive.report.scored import SEED, Fit, is_known
+from freedive.report.scored import SEED, Fit, Scored
 from freedive.report.scores import interval
 
 MAX_TEXTS, MAX_CHARACTERS, MAX_BYTES = 30_000, 5_000, 8_000_000  # searched for phrases
 MIN_DOCUMENTS = 3  # that a keyword must add
 MAX_KEYWORDS = 8  # in a rule
 DOUBT = 2.0  # documents of the usual classes that each keyword is assumed to match too
-
-
-@dataclass(frozen=True, eq=False)
-class Beliefs:
-    """What is believed about some documents.
-
-    Attributes
-    ----------
-    proba : array of shape (rows, classes)
-    trust : array of shape (rows,)
-        How much each row's probabilities count as evidence about a keyword.
-    need : array of shape (rows,)
-        How much a right vote would help each row.
-    """
-
-    proba: np.ndarray
-    trust: np.ndarray
-    need: np.ndarray
+MIN_LEAD = 0.3  # of the way from a class's share to certainty
+UNCOVERED = 0.2  # the need of a document with no vote, beside that of its doubt
+NEXT_TURN = 0.01  # the factor on a class's keywords for each rule that it has been given
 
 
 @dataclass(frozen=True)
@@ -56,47 +41,32 @@ class Drop:
     reason: str
 
 
-def beliefs_of(fit: Fit) -> Beliefs:
-    """Believe the gold labels, and else the model. Help is needed where no vote is undisputed."""
-    sample = fit.sample
-    proba = np.where(
-        sample.is_gold[:, None], _flags(sample.gold, sample.proba.shape[1]), sample.proba
-    )
-    weak = ~sample.votes.covered | sample.conflicted
-    relative = fit.weights / fit.weights.max()
-    return Beliefs(proba, relative, relative * np.where(weak, 1, 1 - sample.confidence))
-
-
-def gold_beliefs(gold: np.ndarray, n_classes: int, need: np.ndarray) -> Beliefs:
-    """Believe the gold labels and nothing else."""
-    return Beliefs(_flags(gold, n_classes), is_known(gold).astype(float), need)
-
-
-def propose(
-    texts: pl.Series, beliefs: Beliefs, classes: Collection[int], taken: Collection[str]
-) -> Iterator[Proposal]:
+def propose(fit: Fit, classes: Collection[int], taken: Collection[str]) -> Iterator[Proposal]:
     """Yield rules for some classes, the most useful first, without the keywords `taken`.
 
-    A keyword's worth is its precision's lead over chance, times the need of the documents that it
-    matches and no earlier keyword does.
+    A keyword's worth is the square of its lead, times the need of the documents that it matches
+    and no earlier keyword does. The classes take turns: more rules for the favourite alone would
+    make it seem commoner still.
     """
-    rows = _searched(texts, beliefs.trust)
-    names, matrix = phrases(texts.gather(rows).str.head(MAX_CHARACTERS), MIN_DOCUMENTS)
-    proba, trust, need = beliefs.proba[rows], beliefs.trust[rows], beliefs.need[rows].copy()
-    usual = np.average(proba, axis=0, weights=trust)
-    labels, precision = _best_classes(matrix, proba, trust, usual)
-    # The lead is 0 halfway between the class's share and certainty.
-    lead = 2 * (precision - usual[labels]) / np.maximum(1 - usual[labels], 1e-9) - 1
-    kept = (lead > 0) & np.isin(labels, list(classes)) & ~names.is_in(list(taken)).to_numpy()
-    names, matrix = names.filter(kept), matrix[:, kept]
-    labels, precision, lead = labels[kept], precision[kept], lead[kept]
-    fresh = np.ones(len(rows))
+    rows = _searched(fit.sample.texts)
+    sample, weights = fit.sample.take(rows), fit.weights[rows] / fit.weights.max()
+    names, matrix = phrases(sample.texts.str.head(MAX_CHARACTERS), MIN_DOCUMENTS)
+    need = weights * (1 - sample.confidence + UNCOVERED * ~sample.votes.covered)
+    labels, precision, lead = _best_classes(matrix, sample, weights, need)
+    kept = (lead > MIN_LEAD) & np.isin(labels, list(classes)) & ~names.is_in(list(taken)).to_numpy()
+    names, matrix, labels, precision = (
+        names.filter(kept),
+        matrix[:, kept],
+        labels[kept],
+        precision[kept],
+    )
+    merit, fresh = (lead[kept] - MIN_LEAD) ** 2, np.ones(len(rows))
     while True:
         chosen: list[int] = []
         added = []
         while len(chosen) < MAX_KEYWORDS:
-            counts, needs = fresh @ matrix, need @ matrix
-            worth = lead * needs * (counts >= MIN_DOCUMENTS)
+            counts = fresh @ matrix
+            worth = merit * (need @ matrix) * (counts >= MIN_DOCUMENTS)
             if chosen:
                 worth *= labels == labels[chosen[0]]
             if worth.max(initial=0) <= 0:
@@ -107,8 +77,10 @@ def propose(
             fresh[matched] = need[matched] = 0
         if not chosen:
             return
+        label = int(labels[chosen[0]])
+        merit[labels == label] *= NEXT_TURN
         mean = float(np.average(precision[chosen], weights=added))
-        yield Proposal(int(labels[chosen[0]]), tuple(names.gather(chosen)), mean)
+        yield Proposal(label, tuple(names.gather(chosen)), mean)
 
 
 def matches(texts: pl.Series, keywords: list[str]) -> sp.csc_array:
@@ -147,10 +119,6 @@ def drops(fit: Fit) -> list[Drop]:
     return found
 
 
-def _flags(labels: np.ndarray, n_classes: int) -> np.ndarray:
-    return labels > 0 if labels.ndim == 2 else labels[:, None] == np.arange(n_classes)
-
-
 def _reason(matched: int, doubted: int, gold: int, wrong: int, whole: bool) -> str | None:
     if not matched:
         return "it never matches" if whole else None
@@ -162,26 +130,33 @@ def _reason(matched: int, doubted: int, gold: int, wrong: int, whole: bool) -> s
     return None
 
 
-def _searched(texts: pl.Series, trust: np.ndarray) -> np.ndarray:
-    """Return as many rows as are quick to search, the trusted ones before the rest."""
-    order = np.random.default_rng(SEED).permutation(len(texts))
-    order = order[np.argsort(trust[order] == 0, kind="stable")][:MAX_TEXTS]
+def _searched(texts: pl.Series) -> np.ndarray:
+    """Draw as many rows as are quick to search."""
+    order = np.random.default_rng(SEED).permutation(len(texts))[:MAX_TEXTS]
     sizes = np.minimum(texts.str.len_bytes().to_numpy()[order], MAX_CHARACTERS)
     return order[sizes.cumsum() <= MAX_BYTES]
 
 
 def _best_classes(
-    matrix: sp.csc_array, proba: np.ndarray, trust: np.ndarray, usual: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the class that each phrase makes most likely beyond its share, and its precision."""
-    totals = trust @ matrix + DOUBT
+    matrix: sp.csc_array, sample: Scored, weights: np.ndarray, need: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each phrase's class, its precision, and how far that is from chance to certainty.
+
+    The precision is that on all its documents, or on those that need it, whichever is lower: a
+    word such as "my" may go with a class only where a rule has found that class already.
+    """
+    totals, needs = weights @ matrix + DOUBT, need @ matrix + DOUBT
     labels, precision, best = (
         np.zeros(len(totals), int),
         np.zeros(len(totals)),
-        np.full(len(totals), -np.inf),
+        np.zeros(len(totals)),
     )
-    for c, share in enumerate(usual):  # one at a time, since phrases times classes can be huge
-        found = ((trust * proba[:, c]) @ matrix + DOUBT * share) / totals
+    for c, proba in enumerate(sample.proba.T):  # phrases times classes can be huge
+        gold = sample.gold[:, c] if sample.multilabel else sample.gold == c
+        proba = np.where(sample.is_gold, gold, proba)
+        share = np.average(proba, weights=weights)
+        found = ((weights * proba) @ matrix + DOUBT * share) / totals
+        found = np.minimum(found, ((need * proba) @ matrix + DOUBT * found) / needs)
         better = (lead := (found - share) / max(1 - share, 1e-9)) > best
         labels[better], precision[better], best[better] = c, found[better], lead[better]
-    return labels, precision
+    return labels, precision, best

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from freedive.report.scored import Fit
+from freedive.report.scored import SEED, Fit, Scored
 
 SIZE = 200
-RANDOM_EVERY = 4  # one document in this many is drawn at random
+RANDOM = False, True, False, False, True  # which documents are drawn at random, over and over
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +35,11 @@ def pick(fit: Fit, size: int = SIZE) -> Review:
     order = draw_order(sample.ids, fit.weights)
     order = order[~sample.gold_random[order]]
     unseen = order[~sample.is_gold[order]]
-    random = np.arange(min(size, len(unseen))) % RANDOM_EVERY == RANDOM_EVERY - 1
+    random = np.resize(RANDOM, min(size, len(unseen)))
     n_random = int(random.sum())
     rows = np.empty(len(random), np.int64)
     rows[random] = unseen[:n_random]
-    rows[~random] = _hardest(fit, unseen[n_random:], len(rows) - n_random)
+    rows[~random] = _hard(sample, unseen[n_random:], len(rows) - n_random)
     reach = np.flatnonzero(order == unseen[n_random - 1])[0] + 1 if n_random else 0
     return Review(rows, random, order[:reach])
 
@@ -56,5 +56,13 @@ def draw_order(ids: pl.DataFrame, weights: np.ndarray) -> np.ndarray:
     return rows[keys.argsort()]
 
 
-def _hardest(fit: Fit, rows: np.ndarray, size: int) -> np.ndarray:
-    return rows[fit.sample.confidence[rows].argsort(kind="stable")[:size]]
+def _hard(sample: Scored, rows: np.ndarray, size: int) -> np.ndarray:
+    """Draw rows in proportion to their Gini impurity.
+
+    The most uncertain rows are much alike, and often odd. A draw spreads over every doubtful kind
+    of document, and most over the kinds that many documents share.
+    """
+    proba = sample.proba[rows]
+    impurity = np.einsum("ij,ij->i", proba, 1 - proba)
+    keys = np.random.default_rng(SEED).exponential(size=len(rows)) / (impurity + 1e-3)
+    return rows[keys.argsort()[:size]]

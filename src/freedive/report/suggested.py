@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from freedive.labeling.rules import KeywordRule, RuleSet
+from freedive.labeling.rules import KeywordRule
 from freedive.labeling.rules.keywords import fold
 from freedive.report.excerpts import snippets
-from freedive.report.keywords import Beliefs, Drop, matches, propose
-from freedive.report.scored import SEED
+from freedive.report.keywords import Drop, drops, matches, propose
+from freedive.report.scored import SEED, Fit
 from freedive.report.wording import acts, count, harmless, percent
 
 EXAMPLES = 3
@@ -83,24 +83,21 @@ class Suggestions:
         printer.text(str(self))  # type: ignore[attr-defined]
 
     @classmethod
-    def find(
-        cls,
-        rules: RuleSet,
-        texts: pl.Series,
-        covered: np.ndarray,
-        weights: np.ndarray,
-        beliefs: Beliefs,
-        top: int,
-        drop: list[Drop],
-    ) -> Self:
-        """Propose up to `top` rules from a sample, and measure them on it."""
+    def of(cls, fit: Fit, top: int) -> Self:
+        """Propose up to `top` rules, and measure them on the fit's sample."""
+        rules, texts, covered, weights = (
+            fit.rules,
+            fit.sample.texts,
+            fit.sample.votes.covered,
+            fit.weights,
+        )
         own = [rule for rule in rules.rules if isinstance(rule, KeywordRule)]
         taken = fold(pl.Series([word for rule in own for word in rule.keywords], dtype=pl.String))
         # The default class is for what no rule claims, so it needs no rule.
         classes = set(range(len(rules.classes))) - {rules.default_class()}
-        proposals = list(islice(propose(texts, beliefs, classes, taken.to_list()), top))
+        proposals = list(islice(propose(fit, classes, taken.to_list()), top))
         if not proposals:
-            return cls([], drop)
+            return cls([], drops(fit))
         found = matches(texts, [word for proposal in proposals for word in proposal.keywords])
         names, start, add = set(rules.names), 0, []
         for proposal in proposals:
@@ -119,7 +116,7 @@ class Suggestions:
                     rule, round(documents), round(added), share, proposal.precision, examples
                 )
             )
-        return cls(add, drop)
+        return cls(add, drops(fit))
 
 
 def _name(label: str, keyword: str, used: set[str]) -> str:
