@@ -1,7 +1,9 @@
 import csv
 import io
+import os
 
 import polars as pl
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -28,3 +30,10 @@ def test_only_formulas_are_altered():
     assert written(frame.cast({"c": pl.Categorical}), line_terminator="\r\n") == (
         "'=a,n,c\r\n-1,-1.5,'@x\r\n'tis,2.0,a=b\r\n,3.0,'-x\r\n"
     )
+
+
+def test_a_closed_pipe_keeps_its_own_error():
+    reader, writer = os.pipe()
+    os.close(reader)
+    with io.FileIO(writer, "w") as pipe, pytest.raises(BrokenPipeError):
+        write_csv(pl.DataFrame({"a": [1]}), pipe)

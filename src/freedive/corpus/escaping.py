@@ -1,5 +1,6 @@
 """Write CSV in which no text runs as a spreadsheet formula, and undo that escape."""
 
+from io import BytesIO
 from typing import IO
 
 import polars as pl
@@ -24,9 +25,9 @@ def write_csv(
     """
     names = escape(pl.Series(frame.columns, dtype=pl.String))
     cells = {name: escape(column.alias("")) for name, column in zip(names, frame, strict=True)}
-    pl.DataFrame(cells).write_csv(
-        binary_file, include_header=header, line_terminator=line_terminator
-    )
+    buffer = BytesIO()  # Polars would turn a closed pipe or a full disk into a bare OSError
+    pl.DataFrame(cells).write_csv(buffer, include_header=header, line_terminator=line_terminator)
+    binary_file.write(buffer.getbuffer())
 
 
 def unescape(texts: pl.Series) -> pl.Series:
