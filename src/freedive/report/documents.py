@@ -15,6 +15,7 @@ from freedive.report.scores import Figures
 
 UNCERTAIN, SURE = 0.7, 0.8  # confidence
 MAX_VOTES = 40  # listed for a document
+MAX_PAIRS = 20  # of conflicting rules, that are sure to have examples
 KINDS = "conflicting", "uncertain", "uncovered", "mislabelled", "wrong", "gold"
 
 
@@ -91,8 +92,7 @@ def describe(
         }
     cast = np.column_stack(columns).astype(int)[kept].tolist()
     bounds = votes.rows[kept].searchsorted(np.arange(len(rows) + 1)).tolist()
-    fired = get_label_buckets(source[kept])
-    fired = {int(place[j]): votes.rows[kept][at] for (j,), at in fired.items()}
+    fired = _rows_by(place[source[kept]], votes.rows[kept])
     rules = {p: rule for p in fired if reads_text(rule := fit.rules.rules[listed[p]], shown.texts)}
     return described | {
         "id": shown.ids.select(pl.concat_str(pl.all(), separator=" / ")).to_series().to_list(),
@@ -109,6 +109,10 @@ def describe(
     }
 
 
+def _rows_by(rules: np.ndarray, rows: np.ndarray) -> dict[int, np.ndarray]:
+    return {rule: rows[at] for (rule,), at in get_label_buckets(rules).items()}
+
+
 def _tenths(values: np.ndarray) -> np.ndarray:
     return np.rint(10 * values).astype(int)
 
@@ -117,15 +121,15 @@ def _groups(
     report: Figures, fit: Fit, masks: dict[str, np.ndarray]
 ) -> Iterator[tuple[np.ndarray, int]]:
     """Yield the rows that each filter of the page finds, and how many it takes in a turn."""
-    sample, votes = fit.sample, fit.sample.votes
+    sample, votes, names = fit.sample, fit.sample.votes, fit.rules.names
     yield np.arange(len(votes)), 10
     for mask in masks.values():
         yield np.flatnonzero(mask), 10
-    rows, sources = votes.rows, votes.outcomes.source[votes.indices]
-    fired = {fit.rules.names[j]: rows[at] for (j,), at in get_label_buckets(sources).items()}
+    fired = _rows_by(votes.outcomes.source[votes.indices], votes.rows)
     yield from ((rows, 2) for rows in fired.values())
-    for pair in report["conflicts"][:20]:
-        yield np.intersect1d(*(fired[name] for name in pair["rules"]), assume_unique=True), 1
+    for pair in report["conflicts"][:MAX_PAIRS]:
+        one, other = (fired[names.index(name)] for name in pair["rules"])
+        yield np.intersect1d(one, other, assume_unique=True), 1
     scores = report["scores"]
     labels = sample.truth if scores and scores["against"] == "truth" else sample.gold
     if sample.multilabel:

@@ -29,6 +29,12 @@ def objections(fit: Fit) -> np.ndarray:
     return np.where(votes.outcomes.negated[votes.indices], lean, -lean) > 1e-6
 
 
+def doubts(fit: Fit) -> np.ndarray:
+    """Say for each of the sample's votes whether its row's label or its text is against it."""
+    sample = fit.sample
+    return ~sample.agrees(sample.predicted) | (objections(fit) & ~sample.is_gold[sample.votes.rows])
+
+
 def margins(fit: Fit, scored: Scored) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Return each row's runner-up, and the log odds over it from each vote, the text, the prior."""
     rows, of, best = np.arange(len(scored.proba)), scored.votes.rows, scored.guessed

@@ -8,7 +8,7 @@ import polars as pl
 import scipy.sparse as sp
 
 from freedive.labeling.rules import KeywordMatcher, KeywordRule
-from freedive.report.evidence import objections
+from freedive.report.evidence import doubts
 from freedive.report.excerpts import reads_text
 from freedive.report.phrases import phrases
 from freedive.report.scored import SEED, Fit, Scored
@@ -109,17 +109,16 @@ def drops(fit: Fit) -> list[Drop]:
     )
     vote = position[hits.row, owners[hits.col]] if hits.nnz else hits.row
     wrong, random = ~sample.agrees(sample.predicted), sample.gold_random[votes.rows]
-    doubted = wrong | (objections(fit) & ~sample.is_gold[votes.rows])
-    tallies = (np.ones(len(wrong)), doubted, random, random & wrong)
+    tallies = (np.ones(len(wrong)), doubts(fit), random, random & wrong)
     counts = np.array([np.bincount(hits.col, flags[vote], len(owned)) for flags in tallies], int)
-    found = []
+    found, whole = [], fit.weights.max() == 1
     for k in np.argsort(-counts[1], kind="stable"):
-        if reason := _reason(*counts[:, k].tolist(), whole=fit.weights.max() == 1):
+        if reason := _reason(whole, *counts[:, k].tolist()):
             found.append(Drop(fit.rules.rules[owners[k]].name, owned[k][1], reason))
     return found
 
 
-def _reason(matched: int, doubted: int, gold: int, wrong: int, whole: bool) -> str | None:
+def _reason(whole: bool, matched: int, doubted: int, gold: int, wrong: int) -> str | None:
     if not matched:
         return "it never matches" if whole else None
     if (bounds := interval(wrong, gold)) and bounds[0] > 0.5:

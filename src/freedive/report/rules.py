@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 import scipy.sparse as sp
 
-from freedive.report.evidence import objections
+from freedive.report.evidence import doubts
 from freedive.report.scored import Fit
 from freedive.report.scores import Figures, interval, plain, ratio
 from freedive.report.tally import Marks, Tally
@@ -24,13 +24,13 @@ def rule_figures(tally: Tally, marks: Marks, fit: Fit) -> list[Figures]:
     ):
         said[source].append("not " * int(negated) + fit.rules.classes[label])
     precision, copies = fit.model.precision_, fit.model.copies_
-    objected, sampled = fit.sample.per_rule(objections(fit)), fit.sample.per_rule(None)
+    doubted, sampled = fit.sample.per_rule(doubts(fit)), fit.sample.per_rule(None)
     originals: dict[int, int] = {}
     rules = []
     for j, name in enumerate(names):
         fired, (right, judged) = int(votes.votes[j]), marks.rules[:, j]
         original = originals.setdefault(copies[j], j) if fired else j
-        doubt = interval(objected[j], sampled[j])
+        doubt = interval(doubted[j], sampled[j])
         measured = interval(right, judged)
         cleared = measured is not None and measured[0] > 0.5
         rules.append(

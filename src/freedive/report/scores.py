@@ -20,7 +20,7 @@ def scores(marks: Marks, classes: Sequence[str], against: str) -> Figures | None
     if not total["documents"]:
         return None
     model, vote = (_confusion(marks.actual, *counts) for counts in (marks.model, marks.majority))
-    every = {"labels": range(len(classes)), "average": None, "zero_division": math.nan}
+    every: Figures = {"labels": range(len(classes)), "average": None, "zero_division": math.nan}
     per_class = {
         "precision": model.precision(**every),
         "recall": model.recall(**every),

@@ -43,7 +43,7 @@ class Groups:
             if ours is None or theirs is None or len(ours | theirs) > MAX_VALUES:
                 merged[name] = None
             else:
-                merged[name] = {v: ours.get(v, 0) + theirs.get(v, 0) for v in ours | theirs}
+                merged[name] = ours | theirs | {v: ours[v] + theirs[v] for v in ours if v in theirs}
         return type(self)(merged)
 
 
