@@ -48,9 +48,13 @@ def public(name):
     """Load one of the quality benchmark's sets."""
     stored = np.load(DATA / "matrices" / f"{name}.npz")
     table = pl.read_parquet(DATA / "texts" / f"{name}.parquet")
-    votes = np.vstack([stored[f"L_{split}"] for split in table["split"].unique(maintain_order=True)])
+    votes = np.vstack(
+        [stored[f"L_{split}"] for split in table["split"].unique(maintain_order=True)]
+    )
     texts, truth = table["text"].to_list(), table["label"].to_numpy().astype(int)
-    return Case(votes.astype(int), texts, truth, int(stored["cardinality"]), name in ("sms", "spouse"))
+    return Case(
+        votes.astype(int), texts, truth, int(stored["cardinality"]), name in ("sms", "spouse")
+    )
 
 
 def words_of(texts):
@@ -60,7 +64,9 @@ def words_of(texts):
 def apply_keywords(texts, rules):
     """Return the votes of (class, keywords) rules."""
     rules = [(label, set(keywords)) for label, keywords in rules]
-    return np.array([[label if found & keys else -1 for label, keys in rules] for found in words_of(texts)])
+    return np.array(
+        [[label if found & keys else -1 for label, keys in rules] for found in words_of(texts)]
+    )
 
 
 def glance(case, seed, seen=25, rules=2, skew=0.7):
@@ -74,7 +80,7 @@ def glance(case, seed, seen=25, rules=2, skew=0.7):
     counts = [Counter(w for found in words_of(case.take(r).texts) for w in found) for r in rows]
     total, picked = sum(counts, Counter()), []
     for label, count in enumerate(counts):
-        ranked = sorted(count, key=lambda w: (-count[w] ** 2.5 / (total[w] + 1) ** 2, w))
+        ranked = sorted(count, key=lambda w: (-(count[w] ** 2.5) / (total[w] + 1) ** 2, w))
         wanted = max(1, round(2 * rules * rng.lognormal(0, skew)))
         keywords = rng.permutation(ranked[: 2 * wanted])[:wanted]
         picked += [(label, keywords[i::rules]) for i in range(min(rules, len(keywords)))]
@@ -97,7 +103,14 @@ def rare_classes(case, kept):
 
 def one_class(case, label):
     """Keep one class and its rules, as a multi-label fit does."""
-    return replace(case, votes=np.where(case.votes == label, 1, -1), truth=(case.truth == label).astype(int), cardinality=2, f1=True, default_class=0)
+    return replace(
+        case,
+        votes=np.where(case.votes == label, 1, -1),
+        truth=(case.truth == label).astype(int),
+        cardinality=2,
+        f1=True,
+        default_class=0,
+    )
 
 
 def rebalanced(case, shares, seed=0):
@@ -114,7 +127,9 @@ def sample(case, rows, seed=0):
 
 def some_rules(case, seed):
     """Keep about two thirds of the rules."""
-    return replace(case, votes=case.votes[:, np.random.default_rng(seed).random(case.votes.shape[1]) < 2 / 3])
+    return replace(
+        case, votes=case.votes[:, np.random.default_rng(seed).random(case.votes.shape[1]) < 2 / 3]
+    )
 
 
 def mute(case):
@@ -125,8 +140,14 @@ def mute(case):
 def goemotions():
     folder = DATA / "files/goemotions"
     names = (folder / "labels.txt").read_text().split()
-    group = {name: c for c, (members, _) in enumerate(EMOTIONS.values()) for name in members.split()}
-    lines = [line.split("\t") for part in ("dev", "test") for line in (folder / f"{part}.tsv").read_text().splitlines()]
+    group = {
+        name: c for c, (members, _) in enumerate(EMOTIONS.values()) for name in members.split()
+    }
+    lines = [
+        line.split("\t")
+        for part in ("dev", "test")
+        for line in (folder / f"{part}.tsv").read_text().splitlines()
+    ]
     rows = [(text, names[int(n)]) for text, n, _ in lines if n.isdigit() and names[int(n)] in group]
     texts, truth = [text for text, _ in rows], np.array([group[name] for _, name in rows])
     rules = [(c, keys.split()) for c, (_, lists) in enumerate(EMOTIONS.values()) for keys in lists]
@@ -149,17 +170,35 @@ def synthetic(shares, rows, signal=0.15, recall=0.4, noise=0.1, seed=0):
 def cases():
     """Yield each case with its name."""
     news, emotions = sample(public("agnews-rebuilt"), 6000), goemotions()
-    sets = {name: public(name) for name in ("banking77", "cfr", "chemprot", "hausa", "imdb", "semeval", "sms", "trec", "youtube")}
+    sets = {
+        name: public(name)
+        for name in (
+            "banking77",
+            "cfr",
+            "chemprot",
+            "hausa",
+            "imdb",
+            "semeval",
+            "sms",
+            "trec",
+            "youtube",
+        )
+    }
     sets |= {"news": news, "emotions": sample(emotions, 6000)}
     for seed, (name, case) in enumerate(sets.items()):
         yield f"glance {name}", glance(case, seed, rules=1 if case.cardinality > 20 else 2)
     for seed, name in enumerate(("chemprot", "imdb", "news", "trec", "youtube")):
         yield f"some rules {name}", some_rules(sets[name], seed)
     yield "written emotions", with_fallback(emotions, 0)
-    yield "written sentiment", replace(
-        (felt := emotions.take(np.flatnonzero(np.isin(emotions.truth, (1, 2, 3, 5, 6))))),
-        votes=np.array([-1, 0, 1, 1, -1, 1, 1, -1])[felt.votes],
-        truth=(felt.truth > 1).astype(int), cardinality=2)
+    yield (
+        "written sentiment",
+        replace(
+            (felt := emotions.take(np.flatnonzero(np.isin(emotions.truth, (1, 2, 3, 5, 6))))),
+            votes=np.array([-1, 0, 1, 1, -1, 1, 1, -1])[felt.votes],
+            truth=(felt.truth > 1).astype(int),
+            cardinality=2,
+        ),
+    )
     yield "fallback news", with_fallback(news, 0)
     yield "fallback cfr", with_fallback(sets["cfr"], 1)
     yield "fallback sms", with_fallback(sets["sms"], 0)

@@ -5,6 +5,7 @@ from . import lfs as lfs
 from . import ml as ml
 from . import models as models
 from . import nlp as nlp
+from . import report as report
 from . import votes as votes
 from .corpus import load_driver as load_driver
 from .errors import InputError as InputError
@@ -27,3 +28,5 @@ from .pipeline import fit as fit
 from .pipeline import label as label
 from .pipeline import predict as predict
 from .pipeline import suggest as suggest
+
+__version__: str

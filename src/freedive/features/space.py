@@ -108,7 +108,7 @@ class TextVectors:
         return cls(space, matrix)
 
 
-def vectorize(texts: Any, random_state: int = 0) -> TextVectors:
+def vectorize(texts: Any) -> TextVectors:
     """Find the terms that at least two texts share, and return the texts' vectors.
 
     Examples

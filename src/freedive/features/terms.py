@@ -65,7 +65,7 @@ STEM = 4  # a word's first letters are a term too, which its other forms share
 def as_texts(texts: Any) -> pl.Series:
     """Return a list, an array or a column of texts as a Polars column. A missing text is empty."""
     if isinstance(texts, pl.Series) and texts.dtype == pl.String:
-        return texts
+        return texts.fill_null("")
     flat = len(getattr(texts, "shape", "1")) == 1 and hasattr(texts, "__iter__")
     if not flat or isinstance(texts, str | bytes | dict | set):
         raise InputError(f"texts must be a list or one column, not a {type(texts).__name__}.")
@@ -107,7 +107,7 @@ def _scan(
         word = alone = _SEED
         before, letters = SPACE, 0
         while at < end or before == LETTER:
-            character = 0
+            character: Any = 0
             if at < end:
                 character, at = np.int64(data[at]), at + 1
                 if character >= 0xC0:

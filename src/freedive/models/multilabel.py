@@ -21,7 +21,6 @@ class MultilabelModel:
         The share of the rows that has each class. If any exceeds 1 they are scaled to sum to 1.
     default_class : int, optional
         A class that is as likely as it is that no other class applies, unless it has rules.
-    random_state : int
 
     Attributes
     ----------
@@ -30,14 +29,9 @@ class MultilabelModel:
     """
 
     def __init__(
-        self,
-        *,
-        class_balance: np.ndarray | None = None,
-        default_class: int | None = None,
-        random_state: int = 0,
+        self, *, class_balance: np.ndarray | None = None, default_class: int | None = None
     ) -> None:
         self.class_balance, self.default_class = class_balance, default_class
-        self.random_state = random_state
 
     def fit_predict_proba(
         self,
@@ -51,16 +45,14 @@ class MultilabelModel:
 
         `gold` has that shape too: ones and zeros, or a row of -1.
         """
-        texts = texts if isinstance(texts, TextVectors) else vectorize(texts, self.random_state)
+        texts = texts if isinstance(texts, TextVectors) else vectorize(texts)
         shares = self.class_balance
         if shares is not None and shares.max() >= 1:
             shares = shares / shares.sum()
         models, columns = [], []
         for c in range(votes.outcomes.cardinality):
             balance = None if shares is None else [1 - shares[c], shares[c]]
-            model = ConsensusModel(
-                2, class_balance=balance, default_class=0, random_state=self.random_state
-            )
+            model = ConsensusModel(2, class_balance=balance, default_class=0)
             known = None if gold is None else gold[:, c]
             proba = model.fit_predict_proba(about(votes, c), texts, features, known, **options)
             models.append(model)

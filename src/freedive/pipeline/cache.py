@@ -27,11 +27,11 @@ class Cache:
 
     enabled: bool = True
 
-    def vectors(self, texts: pl.Series, seed: int) -> features.TextVectors:
+    def vectors(self, texts: pl.Series) -> features.TextVectors:
         return self._through(
-            f"vectors {seed}",
+            "vectors",
             texts,
-            lambda: features.vectorize(texts, seed),
+            lambda: features.vectorize(texts),
             features.TextVectors.to_state,
             features.TextVectors.from_state,
         )

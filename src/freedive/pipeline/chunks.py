@@ -106,7 +106,8 @@ class LocalChunks(Chunks):
 
     def __init__(self, corpus: Corpus, source: Any) -> None:
         self.layout, self.files = Layout.of(corpus), tuple(corpus.files)
-        self._corpus, self._total = corpus, None
+        self._corpus = corpus
+        self._total: int | None = None
         self._index = source.index if is_from(source, "pandas", "DataFrame", "Series") else None
 
     def locate(self, row: int) -> str:

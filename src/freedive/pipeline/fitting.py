@@ -66,6 +66,7 @@ def fit(
     cache : bool
         Keep text features between runs, in the user's cache folder or `FREEDIVE_CACHE`.
     random_state : int
+        Seeds the sample of a large corpus.
     output : path, optional
         Where the run will be saved, so that overwriting an input is refused before the work.
 
@@ -98,7 +99,7 @@ def fit(
     check_rules(rules, reading.outcomes, multilabel)
     schema = label_schema(chunks.layout.id_columns, rules.classes)
     rows, weights, sample, embeddings = draw_sample(chunks, survey, reading, encoder, random_state)
-    model, proba, vectors = fit_model(reading, sample, weights, embeddings, random_state)
+    model, proba, vectors = fit_model(reading, sample, weights, embeddings)
     classifier = Classifier(rules, model, chunks.layout.text, id, encoder, fingerprint)
     fitted = Fit(rules, model, sample.scored(classifier, proba), weights, vectors, embeddings)
     labelling = Labelling(reading, classifier, rows, proba)
@@ -135,21 +136,19 @@ def draw_sample(
         np.concatenate([part.rows for part in parts]),
         np.concatenate([part.weights for part in parts]),
         Documents.concatenate([part.documents for part in parts]),
-        np.concatenate([part.embeddings for part in parts]) if encoder else None,  # type: ignore[misc]
+        np.concatenate([part.embeddings for part in parts]) if encoder else None,
     )
 
 
 def fit_model(
-    reading: Reading, sample: Documents, weights: np.ndarray, embeddings: Any, seed: int
+    reading: Reading, sample: Documents, weights: np.ndarray, embeddings: Any
 ) -> tuple[Any, np.ndarray, features.TextVectors]:
     """Return the model, the sample's probabilities without its gold labels, and its vectors."""
     rules, multilabel = reading.rules, bool(reading.label_shape)
     with progress.step("Fitting the model"):
-        vectors = reading.cache.vectors(sample.texts, seed)
+        vectors = reading.cache.vectors(sample.texts)
         model = (MultilabelModel if multilabel else ConsensusModel)(
-            class_balance=rules.class_balance(),
-            default_class=rules.default_class(),
-            random_state=seed,
+            class_balance=rules.class_balance(), default_class=rules.default_class()
         )
         proba = model.fit_predict_proba(
             sample.votes,

@@ -40,16 +40,17 @@ def label_table(
         proba = np.where(np.reshape(is_gold, (-1, 1)), flags, proba)
     proba = proba.astype(float).round(DECIMALS)
     if multilabel:
-        label = _joined(classes, *np.nonzero(predicted), len(votes))
+        rows, chosen = np.nonzero(predicted)
+        label = _joined(classes, rows, chosen, len(votes))
         confidence = np.where(predicted, proba, 1 - proba).min(axis=1).round(DECIMALS)
     else:
         label, confidence = pl.Series(classes).gather(predicted), proba.max(axis=1)
-    rows = np.repeat(np.arange(len(votes)), np.diff(votes.indptr))
+    fired = _joined(rules, votes.rows, votes.outcomes.source[votes.indices], len(votes))
     return ids.with_columns(
         label.alias("label"),
         pl.Series("confidence", confidence),
         pl.Series("source", ["text", "rules", "gold"]).gather(np.where(is_gold, 2, votes.covered)),
-        _joined(rules, rows, votes.outcomes.source[votes.indices], len(votes)).alias("rules"),
+        fired.alias("rules"),
         *(pl.Series(f"p_{name}", proba[:, c]) for c, name in enumerate(classes)),
     )
 
@@ -67,7 +68,7 @@ def write_tables(tables: Iterable[pl.DataFrame], file: BinaryIO, format: str) ->
         return
     # Polars cannot append to a Parquet file, but it can stream several into one.
     with tempfile.TemporaryDirectory(dir=Path(file.name).parent) as folder:
-        parts = []
+        parts: list[Path] = []
         for table in tables:
             parts.append(Path(folder, str(len(parts))))
             table.write_parquet(parts[-1], compression="lz4")

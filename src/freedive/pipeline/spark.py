@@ -41,9 +41,8 @@ class SparkChunks(Chunks):
         rows = self._frame.select(*map(_column, columns)).mapInArrow(_pack, f"{PICKLED}, rows long")
         rows = rows.persist(pyspark.StorageLevel.DISK_ONLY)
         lengths = dict(rows.groupBy(sql.spark_partition_id()).sum("rows").collect())
-        starts = dict(
-            zip(sorted(lengths), accumulate([0, *map(lengths.get, sorted(lengths))]), strict=False)  # type: ignore[list-item]
-        )
+        parts = sorted(lengths)
+        starts = dict(zip(parts, accumulate(map(lengths.get, parts), initial=0), strict=False))
         numbered = rows.select("pickled", sql.spark_partition_id().alias("part"))
         self._chunks = numbered.mapInArrow(partial(_vote, self.layout, cast, starts), PICKLED)
         self._chunks = self._chunks.persist(pyspark.StorageLevel.DISK_ONLY)
@@ -70,7 +69,7 @@ class SparkChunks(Chunks):
         for _ in self.each(lambda chunk: None, "Running the rules"):
             pass  # a rule's error is raised here, as itself
         kinds = {pl.String: types.StringType(), pl.Float64: types.DoubleType()}
-        fields = [types.StructField(name, kinds[type(kind)]) for name, kind in schema.items()]  # type: ignore[index]
+        fields = [types.StructField(name, kinds[type(kind)]) for name, kind in schema.items()]
         table = self._chunks.mapInArrow(partial(_table, step), types.StructType(fields)).persist()
         table.count()
         return table

@@ -60,7 +60,9 @@ def check_rules(rules: RuleSet, outcomes: Outcomes, multilabel: bool) -> None:
         if odd := [name for name in rules.classes if "|" in name]:
             raise InputError(f"'|' separates a document's labels, so rename {listing(odd)}.")
         return
-    claimed = set(outcomes.classes.indices.tolist()) | ({rules.default_class()} - {None})
+    claimed = set(outcomes.classes.indices.tolist())
+    if (default := rules.default_class()) is not None:
+        claimed.add(default)
     if len(claimed) < 2:
         raise InputError(
             f"{rules.origin}: the rules name the single class "

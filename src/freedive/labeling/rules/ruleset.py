@@ -133,7 +133,8 @@ class RuleSet:
         if self.classes is not None:
             return self
         said = [(f"rule {self.rules[j].name!r}", label) for j, label in self._with_own(answers)]
-        said += [("the default", self.default)] * (self.default is not None)
+        if self.default is not None:
+            said.append(("the default", self.default))
         numbers = [(who, label) for who, label in said if not isinstance(label, str)]
         names = [(who, label) for who, label in said if not str(label).isdecimal()]
         if numbers and names:

@@ -208,7 +208,6 @@ class ConsensusModel(BaseLabeler):
     def _adopt(self, sources: SourceModel, reader: Reader, gold_proba: np.ndarray) -> None:
         self.sources_, self._reader, self.gold_proba_ = sources, reader, gold_proba
         self.precision_, self.class_balance_ = sources.precision, sources.balance
-        self._sources = sources
         self.copies_, self.outcomes_ = sources.copies, sources.outcomes
 
     def _inputs(self, L: Any, texts: Any, features: Any) -> tuple[Votes, np.ndarray | None]:
