@@ -1,8 +1,9 @@
 """Label quality on cases unlike the quality benchmark's: other rules, balances and texts.
 
-    python benchmarks/quality_extra.py [--gold] [--balance] [WORD ...]
+    python benchmarks/quality_extra.py [WORD ...]
 
-Each case is scored beside majority vote, on every row. WORDs keep the cases whose names hold them.
+Each case is scored on every row: by majority vote, with the texts, with the true class balance too,
+and with 100 gold labels in its place (on the other rows). WORDs keep the cases that hold them.
 The keyword lists here are model-written; the other rules are drawn by `glance`.
 """
 
@@ -14,6 +15,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 from harness import DATA
+
+from freedive.features import vectorize
+from freedive.models import ConsensusModel
 
 # goemotions' labels, grouped into Ekman's emotions, and keywords for each group.
 EMOTIONS = {
@@ -225,3 +229,41 @@ def cases():
     yield "synthetic 50 classes", synthetic(np.ones(50), 4000)
     yield "synthetic 90%", synthetic([72] + 8 * [1], 4000)
     yield "synthetic 90% fallback", with_fallback(synthetic([72] + 8 * [1], 4000, noise=0.04), 0)
+
+
+def score(case, proba, rows=slice(None)):
+    """Return accuracy or F1 in points. A tie earns its share."""
+    top = proba[rows] >= proba[rows].max(axis=1, keepdims=True) - 1e-9
+    shares, truth = top / top.sum(axis=1, keepdims=True), case.truth[rows]
+    if case.f1:
+        return 200 * shares[truth == 1, 1].sum() / (shares[:, 1].sum() + (truth == 1).sum())
+    return 100 * shares[np.arange(len(truth)), truth].mean()
+
+
+def scores(case):
+    classes, vectors = np.arange(case.cardinality), vectorize(case.texts)
+    counts = np.column_stack([(case.votes == c).sum(axis=1) for c in classes])
+    yield score(case, counts + 0.5 * (classes == case.default_class))
+    gold = np.where(np.random.default_rng(0).permutation(len(counts)) < 100, case.truth, -1)
+    balance = np.bincount(case.truth, minlength=case.cardinality) + 0.1
+    for stated, known in ((None, None), (balance, None), (None, gold)):
+        model = ConsensusModel(len(classes), class_balance=stated, default_class=case.default_class)
+        proba = model.fit_predict_proba(case.votes, vectors, gold=known)
+        yield score(case, proba, slice(None) if known is None else gold < 0)
+
+
+def main():
+    formatter = argparse.RawDescriptionHelpFormatter
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=formatter)
+    parser.add_argument("words", nargs="*", metavar="WORD")
+    words, table = parser.parse_args().words or [""], []
+    print(f"{'':28}" + "".join(f"{c:>10}" for c in ("majority", "text", "balance", "gold")))
+    for name, case in cases():
+        if any(word in name for word in words):
+            table.append(list(scores(case)))
+            print(f"{name:28}" + "".join(f"{s:10.1f}" for s in table[-1]), flush=True)
+    print(f"{f'mean of {len(table)}':28}" + "".join(f"{s:10.1f}" for s in np.mean(table, axis=0)))
+
+
+if __name__ == "__main__":
+    main()

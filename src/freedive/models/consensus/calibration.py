@@ -25,9 +25,7 @@ def temperature(
     return factor
 
 
-def shift_to(
-    logits: np.ndarray, balance: np.ndarray, weights: np.ndarray, doubt: float = 0.0
-) -> np.ndarray:
+def shift_to(logits: np.ndarray, balance: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Find the shift, of shape (classes, 1), that makes the mean probability the balance."""
     odds = np.exp(logits - logits.max(axis=0)) + np.float32(1e-12)
     squares, shift = odds**2, np.zeros(len(balance))
@@ -38,7 +36,7 @@ def shift_to(
         # Newton's step for each class alone, damped because the other classes move too.
         undecided = 1 - factors**2 * (squares @ (weights * inverse**2)) / mean
         gain = (0.8 * (1 - mean) / np.maximum(undecided, TINY)).clip(1, 6)
-        step = (gain * (np.log(balance / mean) - doubt * shift) / (1 + gain * doubt)).clip(-3, 3)
+        step = (gain * np.log(balance / mean)).clip(-3, 3)
         shift = (shift + step - (shift + step).mean()).clip(-8, 8)
         if np.ptp(step) < 0.01:
             break

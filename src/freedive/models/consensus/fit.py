@@ -20,21 +20,16 @@ from freedive.models.sources import SourceModel, fit_sources
 from freedive.models.sources.sample import TINY, normalised, softmax
 from freedive.votes import Votes
 
-ROUNDS = 7
-SHARPEN = 1.4  # the factor on the logits that teach the next round
-SOFTEN = 0.75  # the factor on the last logits, since the votes and the text share evidence
-BOLD = 1.2  # the factor on the text's fitted temperature
-TETHER = 0.13  # the share of the votes alone in the labels to which that temperature is fitted
-VOTES, BREADTH, TYPICAL = 1.05, 0.17, 0.05
-DEFAULT = 0.7
-WT = 1.5
-GSHARP, GFIN, GSOFT = 3, 1.1, 0.7
-BOTH = 1.2
-CAP = 1.5
-FAR, GIVE = 0.55, 0.8
-GP = 1
-ALLGOLD = 0
-AVG = 0
+ROUNDS = 5  # more let the labels drift where the text says little
+SHARPEN, SHARPEN_GOLD = 1.4, 2.1  # the factor on the logits that teach the next round
+SOFTEN = 0.7  # the factor on the last logits, since the votes and the text share evidence
+MAX_TEMPERATURE = 1.5  # of the terms, which can otherwise learn the rules' keywords and no more
+BREADTH, TYPICAL = 0.17, 0.05  # a vote weighs (coverage / TYPICAL) to the power -BREADTH
+DEFAULT = 0.7  # the evidence for the default class on a row with no vote
+TOGETHER = 0.6  # the weight of each learner, if there are two
+# A stated balance gives way to an estimate that differs a little, but not to one whose log shares
+# are much further off than this, since that is more likely the rules' skew.
+FAR = 0.55
 
 
 @dataclass(frozen=True)
@@ -55,6 +50,7 @@ def fit_votes(votes: Votes, known: Known) -> tuple[SourceModel, np.ndarray]:
         votes,
         balance=known.balance,
         default_class=known.default_class,
+        gold_random=known.gold_random,
         weights=known.weights,
     )
     if known.gold is None:
@@ -120,9 +116,7 @@ class _Training:
         cues, k = cues_of(votes), votes.outcomes.cardinality
         coverage = (self.weights @ cues)[:SILENT, None]
         evidence = np.zeros((cues.shape[1], k))
-        evidence[:SILENT] = (
-            VOTES * sources.evidence * (np.maximum(coverage, 0.01) / TYPICAL) ** -BREADTH
-        )
+        evidence[:SILENT] = sources.evidence * (np.maximum(coverage, 0.01) / TYPICAL) ** -BREADTH
         self.balance = softmax(sources.silent.copy())
         if known.default_class is not None:
             evidence[SILENT, known.default_class] = DEFAULT
@@ -137,66 +131,61 @@ class _Training:
         self.votes = Logits.of(cues, evidence, np.zeros((k, len(votes)), np.float32), [])
 
     def run(self) -> tuple[Logits, np.ndarray, np.ndarray]:
+        """Return the last logits, the rows' probabilities and the balance."""
         labels, gold = self._balanced(self.votes.voted), self.known.gold
         for left in reversed(range(ROUNDS)):
             logits = self._teach(labels)
             if gold is None:
-                self._follow(self._mean(softmax(SHARPEN * logits.total + GP * self._prior())))
-                sharpen, soften = SHARPEN, SOFTEN
+                sharp = SHARPEN * logits.total
+                self._follow(sharp + np.log(self.balance, dtype=np.float32)[:, None])
             else:
-                logits = self._shifted(logits.scaled(GSOFT, GSOFT))
-                correction = Correction(
-                    logits, gold, self.random, () if left and not ALLGOLD else self.learners
-                )
+                logits = self._shifted(logits).scaled(SOFTEN, SOFTEN)
+                correction = Correction(logits, gold, self.random, () if left else self.learners)
                 logits = correction.corrected()
-                self._follow(self._mean(softmax(logits.total)))
-                sharpen, soften = GSHARP, GFIN
+                self._follow(logits.total)
+                sharp = SHARPEN_GOLD / SOFTEN * logits.total
             if left:
-                labels = self._balanced(sharpen * logits.total)
-        logits = logits.scaled(soften, soften)
+                labels = self._balanced(sharp)
         shift = shift_to(logits.total, self.balance, self.weights)
         logits = logits.shifted(shift)
+        if gold is None:
+            logits = logits.scaled(SOFTEN, SOFTEN)
         total = logits.total.astype(float)
         if gold is not None:
-            total[:, correction.rows] = soften * correction.held_out() + shift
+            total[:, correction.rows] = correction.held_out() + shift
         return logits, np.ascontiguousarray(softmax(total).T), self.balance
 
     def _teach(self, labels: np.ndarray) -> Logits:
         """Teach the learners, and return the votes' logits with theirs."""
         if (gold := self.known.gold) is not None:
             labels[:, gold >= 0] = np.arange(len(labels))[:, None] == gold[gold >= 0]
-        masses = labels * (labels.max(axis=0) - 1 / len(labels) + 0.01) ** WT
+        masses = labels * (labels.max(axis=0) - 1 / len(labels) + 0.01)  # sure rows teach most
         masses /= masses.sum(axis=0) @ self.weights
-        targets = (1 - TETHER) * labels + TETHER * self._balanced(self.votes.voted)
         read, slopes = self.votes.read, []
         for position, learner in enumerate(self.learners):
             scores = learner.learn(masses)
-            fitted = temperature(
-                scores, targets, self.balance, self.weights, self.temperatures[position]
+            factor = self.temperatures[position] = temperature(
+                scores, labels, self.balance, self.weights, self.temperatures[position]
             )
-            self.temperatures[position] = fitted
-            factor = (
-                BOLD
-                * (min(fitted, CAP) if isinstance(learner, TermLearner) else fitted)
-                * (1 if len(self.learners) == 1 else BOTH / 2)
-            )
+            if isinstance(learner, TermLearner):
+                factor = min(factor, MAX_TEMPERATURE)
+            if len(self.learners) > 1:
+                factor *= TOGETHER
             read = read + factor * scores
             slopes.append(factor * learner.slopes)
         return replace(self.votes, read=read, slopes=slopes)
 
-    def _follow(self, found: np.ndarray) -> None:
-        """Take up a new estimate of the balance."""
+    def _follow(self, logits: np.ndarray) -> None:
+        """Estimate the balance anew, as the mean probability."""
+        found = self._mean(softmax(logits.copy()))
         if (stated := self.known.balance) is not None:
             gap = np.log(found / stated)
             gap -= stated @ gap
-            found = normalised(stated * np.exp(gap * GIVE * np.exp(-(stated @ gap**2) / FAR**2)))
+            found = normalised(stated * np.exp(gap * np.exp(-(stated @ gap**2) / FAR**2)))
         self.balance = found
 
     def _mean(self, proba: np.ndarray) -> np.ndarray:
         return normalised((proba @ self.weights).astype(float) + 1 / len(self.weights))
-
-    def _prior(self) -> np.ndarray:
-        return np.log(self.balance, dtype=np.float32)[:, None]
 
     def _shifted(self, logits: Logits) -> Logits:
         return logits.shifted(shift_to(logits.total, self.balance, self.weights))

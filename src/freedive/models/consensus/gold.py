@@ -16,7 +16,7 @@ from freedive.models.sources.logistic import solve_dual
 # How far off the logits are expected to be, as standard deviations.
 PER_CUE = 0.7  # of a vote's evidence, or of a baseline
 PER_COLUMN = 1.5  # of the slope of a term or a feature
-SCALE = 0.6  # of the votes' or the text's whole part, as a factor
+SCALE = 0.4  # of the votes' or the text's whole part, as a factor
 PICKED = 3.0  # of the baseline of gold rows that were not drawn at random
 MAX_ROWS = 10_000  # more gold rows than these teach only the learners
 FOLDS = 5
