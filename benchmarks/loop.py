@@ -43,7 +43,7 @@ class Loop:
         if rows is not None:
             every = np.arange(len(votes))
             gold = np.where(np.isin(every, rows), self.case.truth, -1)
-            known = {"gold": gold, "gold_random": np.isin(every, random)}
+            known = {"gold": gold, "gold_random": np.isin(every, random), "gold_hard": gold >= 0}
         model = ConsensusModel(self.case.cardinality)
         return model.fit_predict_proba(votes, self.vectors, **known), model
 
@@ -65,7 +65,7 @@ class Loop:
             self.proba,
             self.proba.argmax(axis=1),
             unknown,
-            np.zeros(size, bool),
+            np.zeros(size, int),
             unknown,
         )
         return report.Fit(None, self.model, sample, np.ones(size), self.vectors, None)

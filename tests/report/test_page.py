@@ -144,7 +144,7 @@ def test_random_rows_are_a_first_part_of_one_draw(show, download, run, corpus, r
     random = {key for key, how in picked.items() if how == "random"}
     assert len(random) > 1
     assert random == set(draw[: len(random)])
-    assert picked[draw[10]] == picked[draw[20]] == "hard"
+    assert (picked[draw[10]], picked[draw[20]]) == ("chosen", "hard")
 
 
 def test_an_edited_gold_file_overrules_a_stored_answer(show, download, run, corpus, rules):

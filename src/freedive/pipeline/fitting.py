@@ -21,7 +21,7 @@ from freedive.pipeline.run import Run, output_files
 from freedive.pipeline.sampling import Plan
 from freedive.pipeline.sources import open_chunks
 from freedive.pipeline.survey import Survey, check_rules, take_survey
-from freedive.report import Fit
+from freedive.report import Fit, Picked
 from freedive.storage import StrPath, refuse_overwrite
 
 
@@ -155,7 +155,8 @@ def fit_model(
             vectors,
             embeddings,
             sample.gold if sample.is_gold.any() else None,
-            gold_random=sample.gold_random,
+            gold_random=sample.picked == Picked.RANDOM,
+            gold_hard=sample.picked == Picked.HARD,
             weights=weights,
         )
         proba[sample.is_gold] = model.gold_proba_

@@ -16,11 +16,13 @@ from freedive.corpus.identity import document_ids
 from freedive.errors import InputError, listing
 from freedive.labeling.rules import Classes
 from freedive.pipeline.chunks import Chunk, Chunks, Layout
+from freedive.report import Picked
 from freedive.utils.frames import is_from
 from freedive.utils.text import tidy
 
 LABEL_COLUMNS = "label", "class"
 PICKED = "picked"  # the review page writes here how a document came to be labelled
+RANDOM = pl.lit(Picked.RANDOM.value, pl.Int8)
 SEPARATOR = "\x1f"  # between the parts of an id
 
 
@@ -28,7 +30,7 @@ SEPARATOR = "\x1f"  # between the parts of an id
 class Known:
     """Where the labels are. With neither a column nor a table, no label is known.
 
-    A table has the columns `key` (sorted and unique), `value` and `random`.
+    A table has the columns `key` (sorted and unique), `value` and `picked`.
     """
 
     origin: str
@@ -40,7 +42,7 @@ class Known:
         return self.column is not None or self.table is not None
 
     def look_up(self, chunk: Chunk) -> pl.DataFrame:
-        """Return each document's `value` (null if unknown), `random`, and `entry` in the table."""
+        """Return each document's `value` (null if unknown), `picked`, and `entry` in the table."""
         if self.table is not None:
             keys = _keys(chunk.ids)
             entry = self.table["key"].search_sorted(keys).clip(0, self.table.height - 1)
@@ -49,7 +51,7 @@ class Known:
         values = pl.Series([None] * chunk.frame.height, dtype=pl.String)
         if self.column is not None:
             values = _values(chunk.frame[self.column])
-        return values.to_frame("value").with_columns(random=True, entry=pl.lit(None, pl.UInt32))
+        return values.to_frame("value").with_columns(picked=RANDOM, entry=pl.lit(None, pl.UInt32))
 
     def place(self, chunks: Chunks, row: int, entry: int | None) -> str:
         """Say where a document's label stands, for a message."""
@@ -157,14 +159,16 @@ def _table(table: pl.DataFrame, role: str, origin: str, layout: Layout) -> pl.Da
             f"{origin}: name the column of labels 'label'. "
             f"Its columns are {listing(table.columns)}."
         )
-    random: Any = True
+    how: Any = RANDOM
     if picked:
-        random = _values(table[picked[0]]).str.to_lowercase().eq_missing("random")
+        ways = {way.name: way.value for way in Picked}
+        how = _values(table[picked[0]]).str.to_uppercase()
+        how = how.replace_strict(ways, default=Picked.CHOSEN.value, return_dtype=pl.Int8)
     entries = pl.DataFrame({"key": _keys(ids), "value": _values(table[(named or others)[0]])})
-    entries = entries.with_columns(random=random).drop_nulls("value")
+    entries = entries.with_columns(picked=how).drop_nulls("value")
     grouped = entries.group_by("key").agg(
         pl.col("value").first(),
-        pl.col("random").any(),
+        pl.col("picked").max(),
         labels=pl.col("value").str.to_lowercase().n_unique(),
     )
     if len(twice := grouped.filter(pl.col("labels") > 1)["key"].sort()):

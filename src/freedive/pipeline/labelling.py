@@ -28,7 +28,7 @@ class Documents:
     columns: pl.DataFrame
     votes: Votes
     gold: np.ndarray
-    gold_random: np.ndarray
+    picked: np.ndarray
     truth: np.ndarray
 
     @property
@@ -46,7 +46,7 @@ class Documents:
 
         columns = pl.concat(field("columns"), how="vertical_relaxed")
         frames = pl.concat(field("ids")), pl.concat(field("texts")), columns
-        labels = (np.concatenate(field(name)) for name in ("gold", "gold_random", "truth"))
+        labels = (np.concatenate(field(name)) for name in ("gold", "picked", "truth"))
         return cls(*frames, Votes.concatenate(field("votes")), *labels)
 
 
@@ -77,7 +77,7 @@ class Reading:
             apply_codes(table["value"], codes, self.label_shape)
             for table, codes in zip(found, self.codes, strict=True)
         )
-        random = found[0]["random"].fill_null(False).to_numpy() & is_known(gold)
+        picked = found[0]["picked"].fill_null(0).to_numpy() * is_known(gold)
         own = {chunk.layout.text, *chunk.layout.id_columns, *(k.column for k in self.known)}
         others = pl.DataFrame(
             [
@@ -88,7 +88,7 @@ class Reading:
             ]
         )
         votes = self.rules.votes(chunk.ballots, self.outcomes)
-        return Documents(chunk.ids, chunk.texts, others, votes, gold, random, truth)
+        return Documents(chunk.ids, chunk.texts, others, votes, gold, picked, truth)
 
     def draw(self, plan: Plan, encoder: str | None, chunk: Chunk) -> Drawn:
         values = self.known[0].look_up(chunk)["value"]

@@ -1,6 +1,7 @@
 from .page import render as render
 from .picking import pick as pick
 from .scored import Fit as Fit
+from .scored import Picked as Picked
 from .scored import Scored as Scored
 from .scored import is_known as is_known
 from .suggested import Suggestions as Suggestions

@@ -51,8 +51,8 @@ def _earlier(report: Figures, sample: Scored) -> list[Any] | None:
     ids = id_cells(sample.ids[rows])
     if len(rows) < report["gold"] or (ids.str.len_bytes().cast(int) + 12).sum() > MAX_CARRIED:
         return None
-    random = sample.gold_random[rows].astype(int).tolist()
-    return list(zip(ids.to_list(), label_lists(sample.gold[rows]), random, strict=True))
+    picked = sample.picked[rows].tolist()
+    return list(zip(ids.to_list(), label_lists(sample.gold[rows]), picked, strict=True))
 
 
 def _cells(column: pl.Series) -> pl.Series:

@@ -1,6 +1,7 @@
 """What a report is computed from."""
 
 from dataclasses import dataclass, fields, replace
+from enum import IntEnum
 from functools import cached_property
 from typing import Any, Self
 
@@ -13,6 +14,14 @@ from freedive.report.voting import opposed
 from freedive.votes import Votes
 
 SEED = 0x5EED  # not 0, which may have made or sampled the rows too
+
+
+class Picked(IntEnum):
+    """How a gold row came to be labelled. The higher, the more it tells of the other rows."""
+
+    CHOSEN = 0  # by a person, perhaps for its class; also a row with no gold label
+    HARD = 1  # by the review list, which does not know its class
+    RANDOM = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +42,8 @@ class Scored:
         The labels that follow from `proba`.
     gold, truth : int arrays
         -1 is unknown.
-    gold_random : bool array of shape (rows,)
-        The gold rows that were drawn at random.
+    picked : int array of shape (rows,)
+        How each gold row came to be labelled, as a `Picked`.
     default : int or None
         The class of a document that no rule claims, which majority vote is allowed too.
 
@@ -48,7 +57,7 @@ class Scored:
     proba: np.ndarray
     guessed: np.ndarray
     gold: np.ndarray
-    gold_random: np.ndarray
+    picked: np.ndarray
     truth: np.ndarray
     default: int | None = None
 
@@ -66,6 +75,10 @@ class Scored:
     @property
     def is_gold(self) -> np.ndarray:
         return is_known(self.gold)
+
+    @property
+    def gold_random(self) -> np.ndarray:
+        return self.picked == Picked.RANDOM
 
     @property
     def multilabel(self) -> bool:

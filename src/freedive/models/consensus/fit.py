@@ -40,6 +40,7 @@ class Known:
     default_class: int | None
     gold: np.ndarray | None
     gold_random: np.ndarray | None
+    gold_hard: np.ndarray | None
     weights: np.ndarray | None
 
 
@@ -111,7 +112,8 @@ class _Training:
     ) -> None:
         self.learners, self.known = learners, known
         self.weights = (weights / len(weights)).astype(np.float32)
-        self.random = np.ones(len(votes), bool) if known.gold_random is None else known.gold_random
+        random = np.ones(len(votes), bool) if known.gold_random is None else known.gold_random
+        self.chosen = ~random if known.gold_hard is None else ~(random | known.gold_hard)
         self.temperatures = [0.0] * len(learners)
         cues, k = cues_of(votes), votes.outcomes.cardinality
         coverage = (self.weights @ cues)[:SILENT, None]
@@ -126,7 +128,7 @@ class _Training:
         if known.balance is not None:
             self.balance = known.balance
         elif known.gold is not None:
-            drawn = known.gold[self.random & (known.gold >= 0)]
+            drawn = known.gold[random & (known.gold >= 0)]
             self.balance = normalised(np.bincount(drawn, minlength=k) + k * self.balance)
         self.votes = Logits.of(cues, evidence, np.zeros((k, len(votes)), np.float32), [])
 
@@ -140,7 +142,7 @@ class _Training:
                 self._follow(sharp + np.log(self.balance, dtype=np.float32)[:, None])
             else:
                 logits = self._shifted(logits).scaled(SOFTEN, SOFTEN)
-                correction = Correction(logits, gold, self.random, () if left else self.learners)
+                correction = Correction(logits, gold, self.chosen, () if left else self.learners)
                 logits = correction.corrected()
                 self._follow(logits.total)
                 sharp = SHARPEN_GOLD / SOFTEN * logits.total

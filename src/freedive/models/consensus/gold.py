@@ -17,7 +17,7 @@ from freedive.models.sources.logistic import solve_dual
 PER_CUE = 0.7  # of a vote's evidence, or of a baseline
 PER_COLUMN = 1.5  # of the slope of a term or a feature
 SCALE = 0.4  # of the votes' or the text's whole part, as a factor
-PICKED = 3.0  # of the baseline of gold rows that were not drawn at random
+CHOSEN = 3.0  # of the baseline of gold rows that may have been chosen for their class
 MAX_ROWS = 10_000  # more gold rows than these teach only the learners
 FOLDS = 5
 
@@ -28,12 +28,13 @@ class Correction:
     Parameters
     ----------
     gold : int array of shape (rows,), with -1 where the label is unknown
-    random : bool array of shape (rows,)
+    chosen : bool array of shape (rows,)
+        These get a baseline of their own, which is not kept.
     learners : the learners whose slopes it may change one by one, which is the costly part
     """
 
     def __init__(
-        self, logits: Logits, gold: np.ndarray, random: np.ndarray, learners: Sequence[Learner] = ()
+        self, logits: Logits, gold: np.ndarray, chosen: np.ndarray, learners: Sequence[Learner] = ()
     ) -> None:
         self.logits, self.learners, self.given = logits, learners, np.flatnonzero(gold >= 0)
         self.rows = rows = self.given[:: -(-len(self.given) // MAX_ROWS)]
@@ -44,7 +45,7 @@ class Correction:
         self.means = parts.mean(axis=2, keepdims=True)
         self.parts = SCALE * (parts[:, :, rows] - self.means)
         self.blocks: list[Any] = [
-            PICKED * ~random[rows, None],
+            CHOSEN * chosen[rows, None],
             PER_CUE * logits.cues[rows],
             *(PER_COLUMN * learner.vectors[learner.group[rows]] for learner in learners),
         ]

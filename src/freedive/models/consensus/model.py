@@ -72,6 +72,7 @@ class ConsensusModel(BaseLabeler):
         gold: Any = None,
         *,
         gold_random: Any = None,
+        gold_hard: Any = None,
         weights: Any = None,
     ) -> Self:
         """Learn from the votes and whatever else is given.
@@ -85,12 +86,15 @@ class ConsensusModel(BaseLabeler):
         gold : array of shape (rows,), optional
             True labels, with -1 where the label is unknown.
         gold_random : bool array of shape (rows,), optional
-            The gold rows that were drawn at random; by default all were. Only these tell the
-            class balance.
+            The gold rows that were drawn at random; by default all were.
+        gold_hard : bool array of shape (rows,), optional
+            The other gold rows that were picked by a program from their votes, text or features,
+            as the review list does. The rest may have been chosen for their class, so they tell
+            nothing about the class balance.
         weights : array of shape (rows,), optional
             How many rows of the corpus each row stands for, if these are a sample.
         """
-        self._fit(L, texts, features, gold, gold_random, weights)
+        self._fit(L, texts, features, gold, gold_random, gold_hard, weights)
         return self
 
     def fit_predict_proba(
@@ -101,6 +105,7 @@ class ConsensusModel(BaseLabeler):
         gold: Any = None,
         *,
         gold_random: Any = None,
+        gold_hard: Any = None,
         weights: Any = None,
     ) -> np.ndarray:
         """Fit as `fit` does, and return these rows' probabilities, of shape (rows, classes).
@@ -108,7 +113,7 @@ class ConsensusModel(BaseLabeler):
         A gold row keeps its gold label. Any other row's text is judged by a model that did not
         learn from that row, so this can beat `fit` followed by `predict_proba`.
         """
-        votes, gold, proba = self._fit(L, texts, features, gold, gold_random, weights)
+        votes, gold, proba = self._fit(L, texts, features, gold, gold_random, gold_hard, weights)
         if proba is None:
             proba = self.sources_.proba(votes)
         if gold is not None:
@@ -167,7 +172,14 @@ class ConsensusModel(BaseLabeler):
         return model
 
     def _fit(
-        self, L: Any, texts: Any, features: Any, gold: Any, gold_random: Any, weights: Any
+        self,
+        L: Any,
+        texts: Any,
+        features: Any,
+        gold: Any,
+        gold_random: Any,
+        gold_hard: Any,
+        weights: Any,
     ) -> tuple[Votes, np.ndarray | None, np.ndarray | None]:
         """Fit. Return the votes, the checked gold, and the probabilities if the fit made them."""
         votes = check_rows(as_votes(L, self.cardinality))
@@ -179,6 +191,7 @@ class ConsensusModel(BaseLabeler):
             self._default(outcomes),
             None if gold is None or gold.max() < 0 else gold,
             check_mask("gold_random", gold_random, n_rows),
+            check_mask("gold_hard", gold_hard, n_rows),
             check_weights(weights, n_rows),
         )
         if texts is None and features is None:

@@ -1,7 +1,9 @@
 // A person's answers: kept in the browser, and written as a file that --gold reads.
 
 const { review } = data;
-const earlier = new Map((review.earlier ?? []).map(([key, labels, random]) => [key, { labels, random }]));
+const earlier = new Map((review.earlier ?? []).map(([key, labels, picked]) => [key, { labels, picked }]));
+const PICKED = ["chosen", "hard", "random"]; // by the person, by the review list, by chance
+const [CHOSEN, HARD, RANDOM] = PICKED.keys();
 const drawn = new Set(review.drawn);
 const classNumbers = new Map(classNames.map((name, c) => [name, c]));
 
@@ -11,7 +13,7 @@ const storeKey = JSON.stringify([
   figures.multilabel, review.header,
 ]);
 
-// Each id's answer: its classes' names, whether it was drawn at random, and the gold that it had.
+// Each id's answer: its classes' names, how it was picked, and the gold that it had.
 let answers = new Map();
 let storeWorks = true;
 
@@ -32,14 +34,15 @@ function answerOf(key) {
   const answer = answers.get(key);
   if (!answer || answer.gold !== goldText(key)) return null;
   const labels = answer.names.map((name) => classNumbers.get(name));
-  return labels.includes(undefined) ? null : { labels, random: answer.random };
+  return labels.includes(undefined) ? null : { labels, picked: answer.picked };
 }
 
 /** Record an answer, or with null take it back. Only the review list reaches a document by chance. */
 function setAnswer(key, labels, inReview) {
   loadAnswers(); // another tab may have added some
-  const random = Boolean((inReview && drawn.has(key)) || answerOf(key)?.random || earlier.get(key)?.random);
-  if (labels) answers.set(key, { names: labels.map((c) => classNames[c]), random, gold: goldText(key) });
+  const now = !inReview ? CHOSEN : drawn.has(key) ? RANDOM : HARD;
+  const picked = Math.max(now, answerOf(key)?.picked ?? CHOSEN, earlier.get(key)?.picked ?? CHOSEN);
+  if (labels) answers.set(key, { names: labels.map((c) => classNames[c]), picked, gold: goldText(key) });
   else answers.delete(key);
   saveAnswers();
 }
@@ -58,10 +61,10 @@ function labelCell(labels) {
 function goldFile() {
   const rows = new Map([...earlier, ...newAnswers().map((key) => [key, answerOf(key)])]);
   // The random sample is the draw as far as the review got, however each label in it was given.
-  const reach = review.drawn.findLastIndex((key) => rows.get(key)?.random);
+  const reach = review.drawn.findLastIndex((key) => rows.get(key)?.picked === RANDOM);
   const sample = new Set(review.drawn.slice(0, reach + 1));
-  const lines = [...rows].map(([key, { labels, random }]) =>
-    `${key},${labelCell(labels)},${random || sample.has(key) ? "random" : "hard"}`);
+  const lines = [...rows].map(([key, { labels, picked }]) =>
+    `${key},${labelCell(labels)},${PICKED[sample.has(key) ? RANDOM : picked]}`);
   return [review.header.join(","), ...lines, ""].join("\n");
 }
 
