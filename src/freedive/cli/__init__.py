@@ -1,5 +1,6 @@
 """The `freedive` command. It parses, calls and prints, and imports the rest only when called."""
 
+import gc
 import os
 import signal
 import sys
@@ -38,10 +39,12 @@ def _options(version: bool = typer.Option(False, "--version", help="Show the ver
 def main() -> None:
     """Run the command. A user's mistake gives one message and exit status 2."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # clean up, as for ^C
+    gc.set_threshold(200_000)  # imports make many objects and no garbage
     try:
         try:
             app()
         finally:
+            gc.freeze()  # or Python searches them all again at exit
             sys.stdout.flush()
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)

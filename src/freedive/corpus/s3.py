@@ -1,8 +1,6 @@
 """QuantGov's drivers for documents in an S3 bucket. They need the `s3` extra."""
 
-from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from functools import cached_property
 from typing import Any
@@ -13,6 +11,7 @@ from freedive.corpus.limits import MAX_DOCUMENT_BYTES, too_large
 from freedive.corpus.structures import Document
 from freedive.errors import InputError, require
 from freedive.storage import StrPath
+from freedive.utils.threads import map_in_threads
 
 DOWNLOADS = 10  # at a time: as many connections as boto3 keeps open
 
@@ -45,14 +44,7 @@ class _Bucket(FlatFileCorpusDriver):
         """Yield every document in order, while the next few download."""
         entries = self._checked(self.gen_indices_and_paths()).items()
         self.client  # noqa: B018 (a client may be shared by threads, but not made by them)
-        ahead: deque[Future[Document]] = deque()
-        with ThreadPoolExecutor(DOWNLOADS) as pool:
-            for entry in entries:
-                ahead.append(pool.submit(self.read, entry))
-                if len(ahead) > DOWNLOADS:
-                    yield ahead.popleft().result()
-            while ahead:
-                yield ahead.popleft().result()
+        yield from map_in_threads(self.read, entries, DOWNLOADS)
 
 
 class S3Driver(_Bucket, IndexDriver):

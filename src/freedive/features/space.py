@@ -1,7 +1,6 @@
 """TF-IDF vectors of texts."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -13,6 +12,7 @@ import scipy.sparse as sp
 
 from freedive.features.terms import N_TERMS, as_texts, count_terms
 from freedive.storage import State
+from freedive.utils.threads import map_in_threads
 
 MAX_TERMS = 2**17  # the commonest are kept
 BLOCK_BYTES = 2**22
@@ -126,8 +126,7 @@ def vectorize(texts: Any) -> TextVectors:
         terms = np.sort(terms[np.argsort(-frequency[terms], kind="stable")[:MAX_TERMS]])
     idf = 1 + np.log((1 + len(column)) / (1 + frequency[terms]))
     space = TextSpace(terms, idf.astype(np.float32))
-    for position, counts in enumerate(blocks):
-        blocks[position] = space.weigh(counts)
+    blocks = list(map_in_threads(space.weigh, blocks))
     return TextVectors(space, sp.vstack(blocks, format="csr"))
 
 
@@ -136,7 +135,4 @@ def _by_block(texts: pl.Series, function: Callable[[pl.Series], T]) -> list[T]:
     ends = np.cumsum(texts.str.len_bytes().fill_null(0).to_numpy(), dtype=np.int64)
     cuts = np.flatnonzero(np.diff(ends // BLOCK_BYTES)) + 1
     blocks = [texts[start:stop] for start, stop in pairwise([0, *cuts.tolist(), len(texts)])]
-    if len(blocks) == 1:
-        return [function(texts)]
-    with ThreadPoolExecutor(min(pl.thread_pool_size(), 8)) as pool:
-        return list(pool.map(function, blocks))
+    return [function(texts)] if len(blocks) == 1 else list(map_in_threads(function, blocks))

@@ -1,11 +1,9 @@
 """Any corpus, as documents with an index."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import polars as pl
 
@@ -14,8 +12,6 @@ from freedive.corpus.identity import document_ids
 from freedive.corpus.scripts import driver_script, is_driver
 
 BATCH_DOCUMENTS, BATCH_CHARACTERS = 10_000, 2_000_000
-MOST_THREADS = 8
-T = TypeVar("T")
 
 
 def as_corpus(corpus: Any) -> Corpus:
@@ -69,15 +65,3 @@ def batches(corpus: Any, *args: Any, **kwargs: Any) -> Iterator[tuple[list[Any],
             keys, texts, size = [], [], 0
     if keys:
         yield keys, pl.Series(texts, dtype=pl.String)
-
-
-def map_in_threads(function: Callable[[Any], T], batches: Iterable[Any]) -> Iterator[T]:
-    """Apply a function that releases the GIL, in order, holding only a few batches at a time."""
-    threads = min(pl.thread_pool_size(), MOST_THREADS)
-    pending: deque[Future[T]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for batch in batches:
-            pending.append(pool.submit(function, batch))
-            if len(pending) > threads:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)

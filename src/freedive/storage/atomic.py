@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from freedive.errors import InputError
@@ -63,11 +63,16 @@ def atomic_folder(path: StrPath, names: Iterable[str]) -> Iterator[Path]:
 
 def refuse_overwrite(outputs: Iterable[StrPath], inputs: Iterable[StrPath]) -> None:
     """Raise an error if writing any of `outputs` would destroy one of `inputs`."""
-    existing = [Path(output) for output in outputs if Path(output).is_file()]
+    existing = {_identity(output): output for output in outputs if Path(output).is_file()}
     for source in inputs if existing else ():
-        for output in existing:
-            if Path(source).exists() and output.samefile(source):
+        with suppress(OSError):
+            if output := existing.get(_identity(source)):
                 raise InputError(f"{output} is both an input and an output. Write elsewhere.")
+
+
+def _identity(path: StrPath) -> tuple[int, int]:
+    status = os.stat(path)  # noqa: PTH116 - a Path costs more than the call
+    return status.st_dev, status.st_ino
 
 
 @contextmanager

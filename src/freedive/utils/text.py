@@ -1,8 +1,12 @@
 """One spelling for texts that look the same."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
-_MAY_CHANGE = r"[\r\u02bc\u0300-\U0010ffff]"
+# Composing is slow, and leaves alone the Latin letters, punctuation and emoji of most texts.
+_MAY_COMPOSE = r"[\u0300-\u2001\u20d0-\u20ff\u2126-\U0001efff\U0002f800-\U0002fa1f]"
+_PLAIN = {"‘": "'", "’": "'", "ʼ": "'", "\r\n": "\n"}
 
 
 def tidy(texts: pl.Series) -> pl.Series:
@@ -12,9 +16,21 @@ def tidy(texts: pl.Series) -> pl.Series:
     ["café isn't", '']
     """
     texts = texts.cast(pl.String).fill_null("")
-    rows = texts.str.contains(_MAY_CHANGE).arg_true()  # normalising is slow, and few rows need it
-    if rows.is_empty():
-        return texts
-    changed = texts.gather(rows).str.normalize("NFC")
-    changed = changed.str.replace_many(["‘", "’", "ʼ", "\r\n"], ["'", "'", "'", "\n"])
-    return texts.clone().scatter(rows, changed)
+    rows = beyond_ascii(texts)
+    rows = rows.filter(texts.gather(rows).str.contains(_MAY_COMPOSE))
+    if len(rows):
+        texts = texts.clone().scatter(rows, texts.gather(rows).str.normalize("NFC"))
+    return replace_rare(texts, _PLAIN)
+
+
+def beyond_ascii(texts: pl.Series) -> pl.Series:
+    """Return the positions of the texts that are not all ASCII."""
+    return (texts.str.len_bytes() != texts.str.len_chars()).arg_true()
+
+
+def replace_rare(texts: pl.Series, replacements: Mapping[str, str]) -> pl.Series:
+    """Replace a few strings in turn. A search for one is fifty times faster than for several."""
+    for old, new in replacements.items():
+        if texts.str.contains(old, literal=True).any():
+            texts = texts.str.replace_all(old, new, literal=True)
+    return texts

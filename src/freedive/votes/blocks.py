@@ -1,14 +1,13 @@
 """Work on a block of rows at a time, so that temporaries stay in the cache and cores stay busy."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from operator import add
 from typing import Any
 
+from freedive.utils.threads import map_in_threads, thread_count
+
 BLOCK_CELLS = 2**19
-MAX_THREADS = 8  # memory bandwidth runs out before more cores help
 
 
 def sum_blocks(work: Callable[[slice], Any], n_rows: int, cells: int) -> Any:
@@ -21,23 +20,15 @@ def sum_blocks(work: Callable[[slice], Any], n_rows: int, cells: int) -> Any:
     if size >= n_rows:
         return work(slice(0, n_rows))
     blocks = [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
-    threads = min(_cores(), MAX_THREADS, len(blocks))
+    threads = min(thread_count(), len(blocks))
 
     def run(thread: int) -> Any:
         share = blocks[len(blocks) * thread // threads : len(blocks) * (thread + 1) // threads]
         return reduce(add, map(work, share))
 
-    # A pool that outlived the call would hang in a forked child.
-    with ThreadPoolExecutor(threads) as pool:
-        return reduce(add, pool.map(run, range(threads)))
+    return reduce(add, map_in_threads(run, range(threads)))
 
 
 def for_blocks(work: Callable[[slice], Any], n_rows: int, cells: int) -> None:
     """Like `sum_blocks`, for work that writes its rows of a result."""
     sum_blocks(lambda rows: work(rows) or 0, n_rows, cells)
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from freedive.errors import InputError
-from freedive.utils.text import tidy
+from freedive.utils.text import beyond_ascii, replace_rare, tidy
 
 # Two of these side by side are inside a word. Scripts written without spaces show no word ends,
 # and the marks that style an emoji belong to no word.
@@ -77,11 +77,11 @@ class KeywordMatcher:
 def fold(texts: pl.Series) -> pl.Series:
     """Remove the differences that keywords ignore, but for the length of runs of white space."""
     texts = tidy(texts).str.to_lowercase()
-    rows = (texts.str.len_bytes() != texts.str.len_chars()).arg_true()
+    rows = beyond_ascii(texts)
     if rows.is_empty():
         return texts
     changed = texts.gather(rows).str.replace_all(r"[\s--[:ascii:]]", " ")
-    return texts.scatter(rows, changed.str.replace_many(["ς", "ß", "i\u0307"], ["σ", "ss", "i"]))
+    return texts.scatter(rows, replace_rare(changed, {"ς": "σ", "ß": "ss", "i\u0307": "i"}))
 
 
 @cache
