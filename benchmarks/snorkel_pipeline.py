@@ -28,21 +28,25 @@ def pattern(rule):
     return rule.get("regex") or keyword_pattern(rule["keywords"])
 
 
-def label(frame, column, rules):
+def learn(votes, texts, cardinality):
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
     from snorkel.labeling.model import LabelModel
 
+    model = LabelModel(cardinality, verbose=False)
+    model.fit(votes, progress_bar=False, seed=0)
+    covered = (votes >= 0).any(axis=1)
+    vectors = TfidfVectorizer(min_df=2, sublinear_tf=True).fit_transform(texts)
+    weak = model.predict_proba(votes[covered]).argmax(axis=1)
+    classifier = LogisticRegression(C=10, max_iter=200).fit(vectors[covered], weak)
+    return classifier.predict_proba(vectors)
+
+
+def label(frame, column, rules):
     classes = sorted({rule["label"] for rule in rules})
     functions = [function(r["name"], classes.index(r["label"]), pattern(r), column) for r in rules]
     votes = PandasLFApplier(functions).apply(frame, progress_bar=False)
-    model = LabelModel(len(classes), verbose=False)
-    model.fit(votes, progress_bar=False, seed=0)
-    covered = (votes >= 0).any(axis=1)
-    vectors = TfidfVectorizer(min_df=2, sublinear_tf=True).fit_transform(frame[column])
-    weak = model.predict_proba(votes[covered]).argmax(axis=1)
-    classifier = LogisticRegression(C=10, max_iter=200).fit(vectors[covered], weak)
-    return pd.DataFrame(classifier.predict_proba(vectors))
+    return pd.DataFrame(learn(votes, frame[column], len(classes)))
 
 
 if __name__ == "__main__":

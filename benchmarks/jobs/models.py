@@ -50,7 +50,7 @@ def fit_and_predict(make, matrix, **options):
 
 
 def register_models(shape, classes, coverage):
-    @job(f"LabelModel, fit and predict ({shape})", peers=["snorkel"], target=50, peer_size=200_000)
+    @job(f"LabelModel, fit and predict ({shape})", peers=["snorkel"], target=50)
     def label_model(side, size):
         kind = import_module(f"{side}.labeling.model").LabelModel
         matrix = multipolar(size, classes, coverage)

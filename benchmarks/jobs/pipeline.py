@@ -88,6 +88,6 @@ def label_frame(side, size):
     return lambda: label(frame, "text", tomllib.loads(Path("rules.toml").read_text())["rule"])
 
 
-@job("--help", peers=["quantgov"], sizes=[1])
+@job("command's help", peers=["quantgov"], sizes=[1])
 def show_help(side, size):
     return command(side, "--help")

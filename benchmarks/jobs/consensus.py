@@ -1,5 +1,6 @@
-"""`ConsensusModel` on votes alone, beside Snorkel's `LabelModel` and crowd-kit's Dawid-Skene."""
+"""`ConsensusModel`, beside Snorkel's `LabelModel` and crowd-kit's Dawid-Skene."""
 
+import texts
 from harness import DATA, job
 from jobs.models import SHAPES, monopolar, multipolar
 
@@ -32,6 +33,22 @@ def register(shape, classes, draw):
 register("rules", 2, rules)
 for name, shape in SHAPES.items():
     register(name, shape[0], lambda size, shape=shape: multipolar(size, *shape))
+
+
+@job("ConsensusModel, with texts", peers=["snorkel"], sizes=(1_000, 100_000))
+def with_texts(side, size):
+    import numpy as np
+
+    documents, rules = texts.news(size)[0], texts.keyword_rules(12)
+    words = (set(document.lower().split()) for document in documents)
+    matrix = np.array([[-1 if own.isdisjoint(keys) else c for c, keys in rules] for own in words])
+    if side == "freedive":
+        from freedive.models import ConsensusModel
+
+        return lambda: ConsensusModel(4).fit_predict_proba(matrix, documents)
+    from snorkel_pipeline import learn
+
+    return lambda: learn(matrix, documents, 4)
 
 
 @job("ConsensusModel, the largest crowd set", peers=["crowdkit"], sizes=(19_033,), target=10)
