@@ -9,7 +9,10 @@ import tomllib
 from pathlib import Path
 
 import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
 from snorkel.labeling import LabelingFunction, PandasLFApplier
+from snorkel.labeling.model import LabelModel
 
 
 def function(name, label, pattern, column="text"):
@@ -29,10 +32,6 @@ def pattern(rule):
 
 
 def learn(votes, texts, cardinality):
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.linear_model import LogisticRegression
-    from snorkel.labeling.model import LabelModel
-
     model = LabelModel(cardinality, verbose=False)
     model.fit(votes, progress_bar=False, seed=0)
     covered = (votes >= 0).any(axis=1)

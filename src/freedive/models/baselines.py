@@ -100,8 +100,7 @@ class RandomVoter(_Baseline):
         self, cardinality: int = 2, *, verbose: bool = False, random_state: int | None = None
     ) -> None:
         super().__init__(cardinality, verbose=verbose)
-        check_number("random_state", random_state or 0, whole=True)
-        self.random_state = random_state
+        self.random_state = _check_seed(random_state)
 
     def predict_proba(self, L: Any) -> np.ndarray:
         """Return each row's class probabilities, of shape (rows, classes)."""
@@ -117,11 +116,17 @@ class RandomVoter(_Baseline):
     @classmethod
     def from_state(cls, state: State) -> Self:
         model = super().from_state(state)
-        model.random_state = state["random_state"]
+        model.random_state = _check_seed(state["random_state"])
         return model
 
     def _has_evidence(self, votes: Votes, **inputs: Any) -> bool:
         return True
+
+
+def _check_seed(seed: int | None) -> int | None:
+    if seed is not None:
+        check_number("random_state", seed, whole=True)
+    return seed
 
 
 def _share_among_best(counts: np.ndarray) -> np.ndarray:

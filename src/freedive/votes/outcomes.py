@@ -158,7 +158,7 @@ class Outcomes:
                 or values.dtype.kind not in "iu"
                 or values.shape != (len(self.negated),)
                 or ((values < 0) | (values >= limit)).any()
-                or (names is not None and len(set(names)) != limit)
+                or (names is not None and not _are_names(names, limit))
             ):
                 raise ValueError("the outcomes do not fit their sources and classes")
         if self.negated.dtype != bool or not 2 <= self.cardinality <= MAX_CLASSES:
@@ -175,6 +175,14 @@ def check_size(n_sources: int, cardinality: int) -> None:
             f"{n_sources:,} sources times {cardinality:,} classes is past the limit of "
             f"{MAX_OUTCOMES:,}. Check that the votes are classes, numbered from 0."
         )
+
+
+def _are_names(names: object, count: int) -> bool:
+    return (
+        isinstance(names, tuple)
+        and all(isinstance(name, str) for name in names)
+        and len(names) == len(set(names)) == count
+    )
 
 
 def _keys(source: np.ndarray, label: np.ndarray, negated: np.ndarray) -> np.ndarray:

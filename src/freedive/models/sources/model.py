@@ -93,9 +93,11 @@ class SourceModel:
         """Rebuild a saved model. A `ValueError` means that the state was altered."""
         outcomes = Outcomes.from_state(state["outcomes"])
         self = cls(outcomes, *(state[field.name] for field in fields(cls)[1:]))
-        per_class = np.vstack([self.evidence, self.bias, self.silent, self.balance])
+        parts = self.evidence, self.bias, self.silent, self.balance
+        per_class = np.vstack(parts)
         if (
             per_class.shape != (len(outcomes) + 3, outcomes.cardinality)
+            or any(part.dtype.kind != "f" for part in parts)
             or not np.isfinite(per_class).all()
             or not self.bias.shape == self.silent.shape == self.balance.shape == per_class.shape[1:]
             or not self.precision.shape == self.copies.shape == (outcomes.n_sources,)
