@@ -104,6 +104,14 @@ def test_a_mistake_gives_one_message(freedive, earlier, tmp_path, words, content
     assert contents(tmp_path / "out") == earlier
 
 
+@pytest.mark.usefixtures("earlier")
+def test_any_name_is_printed_in_any_locale(write, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    write("two.toml", TWO.replace("billing", "счёт"))
+    done = subprocess.run([sys.executable, "-m", "freedive", *LABEL], capture_output=True)
+    assert "счёт" in done.stdout.decode()
+
+
 def test_a_damaged_model_leaves_the_predictions(freedive, earlier, write):
     kept = write("kept.csv", "earlier")
     write("cut.freedive", "").write_bytes(earlier["model.freedive"][:-99])

@@ -1,6 +1,7 @@
 """The `freedive` command. It parses, calls and prints, and imports the rest only when called."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -39,6 +40,8 @@ def _options(version: bool = typer.Option(False, "--version", help="Show the ver
 def main() -> None:
     """Run the command. A user's mistake gives one message and exit status 2."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # clean up, as for ^C
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # as rules files are, whatever the locale
     gc.set_threshold(200_000)  # imports make many objects and no garbage
     try:
         try:

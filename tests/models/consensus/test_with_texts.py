@@ -101,6 +101,13 @@ def test_rules_for_one_class_work_with_a_default():
     assert accuracy(proba, truth) > 0.92
 
 
+def test_a_precise_rule_for_a_rare_class_outweighs_a_weak_text():
+    votes, texts, truth = corpus([30, 1], 4000, signal=0.01, noise=0.001)
+    proba = ConsensusModel(2, default_class=0).fit_predict_proba(votes[:, 2:], texts)
+    fired = (votes[:, 2:] >= 0).any(axis=1)
+    assert accuracy(proba[fired], truth[fired]) > 0.85 and accuracy(proba, truth) > 0.98
+
+
 def test_gold_overrules_a_wrong_rule_and_is_scored_unseen():
     votes, texts, truth = corpus(signal=0.03)
     votes[:, 0] = np.where((truth == 1) & (np.arange(len(truth)) % 3 > 0), 0, -1)

@@ -25,7 +25,8 @@ SHARPEN, SHARPEN_GOLD = 1.4, 2.1  # the factor on the logits that teach the next
 SOFTEN = 0.7  # the factor on the last logits, since the votes and the text share evidence
 MAX_TEMPERATURE = 1.5  # of the terms, which can otherwise learn the rules' keywords and no more
 BREADTH, TYPICAL = 0.17, 0.05  # a vote weighs (coverage / TYPICAL) to the power -BREADTH
-DEFAULT = 0.7  # the evidence for the default class on a row with no vote
+DEFAULT = 1.0  # the evidence for the default class on a row with no vote
+RARITY = 0.75  # the share of a class's odds against the default that a vote for it makes up
 TOGETHER = 0.6  # the weight of each learner, if there are two
 # A stated balance gives way to an estimate that differs a little, but not to one whose log shares
 # are much further off than this, since that is more likely the rules' skew.
@@ -130,6 +131,12 @@ class _Training:
         elif known.gold is not None:
             drawn = known.gold[random & (known.gold >= 0)]
             self.balance = normalised(np.bincount(drawn, minlength=k) + k * self.balance)
+        if known.default_class is not None:
+            # A rule for a rare class is right about as often as any, so its vote says more.
+            plain = np.flatnonzero(~votes.outcomes.negated)
+            odds = np.log(self.balance[known.default_class] / self.balance).clip(0)
+            label = votes.outcomes.label[plain]
+            evidence[plain, label] += RARITY * odds[label]
         self.votes = Logits.of(cues, evidence, np.zeros((k, len(votes)), np.float32), [])
 
     def run(self) -> tuple[Logits, np.ndarray, np.ndarray]:
