@@ -51,7 +51,11 @@ class Chunk:
 
     def take(self, rows: np.ndarray) -> "Chunk":
         """Keep some of the documents, in order."""
-        return Chunk(self.layout, self.first_row, self.frame[rows], self.ballots.take(rows))
+        frame = self.frame[rows]
+        if frame.height < self.frame.height:
+            # Selected strings are views, which would keep all of the chunk's text in memory.
+            frame = frame.with_columns(pl.col(pl.String) + "")
+        return Chunk(self.layout, self.first_row, frame, self.ballots.take(rows))
 
     @cached_property
     def ids(self) -> pl.DataFrame:
