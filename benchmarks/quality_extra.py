@@ -1,9 +1,12 @@
 """Label quality on cases unlike the quality benchmark's: other rules, balances and texts.
 
-    python benchmarks/quality_extra.py [WORD ...]
+    python benchmarks/quality_extra.py [--public] [WORD ...]
 
-Each case is scored on every row: by majority vote, with the texts, with the true class balance too,
-and with 100 gold labels in its place (on the other rows). WORDs keep the cases that hold them.
+Each case is scored on every row: by majority vote; with the texts; with the true class balance too;
+with half of its shares a third too high and half a third too low, both ways round; and with 100
+gold labels (on the other rows). WORDs keep the cases whose names hold them. --public takes the
+benchmark's own sets instead.
+
 The keyword lists here are model-written; the other rules are drawn by `glance`.
 """
 
@@ -246,20 +249,30 @@ def scores(case):
     yield score(case, counts + 0.5 * (classes == case.default_class))
     gold = np.where(np.random.default_rng(0).permutation(len(counts)) < 100, case.truth, -1)
     balance = np.bincount(case.truth, minlength=case.cardinality) + 0.1
-    for stated, known in ((None, None), (balance, None), (None, gold)):
+
+    def fitted(stated=None, known=None):
         model = ConsensusModel(len(classes), class_balance=stated, default_class=case.default_class)
-        proba = model.fit_predict_proba(case.votes, vectors, gold=known)
-        yield score(case, proba, slice(None) if known is None else gold < 0)
+        return model.fit_predict_proba(case.votes, vectors, gold=known)
+
+    errors = np.where(np.random.default_rng(0).permutation(classes) % 2, 1 / 3, -1 / 3)
+    yield score(case, fitted())
+    yield score(case, fitted(balance))
+    yield np.mean([score(case, fitted(balance * (1 + off))) for off in (errors, -errors)])
+    yield score(case, fitted(known=gold), gold < 0)
 
 
 def main():
     formatter = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=formatter)
     parser.add_argument("words", nargs="*", metavar="WORD")
-    words, table = parser.parse_args().words or [""], []
-    print(f"{'':28}" + "".join(f"{c:>10}" for c in ("majority", "text", "balance", "gold")))
-    for name, case in cases():
-        if any(word in name for word in words):
+    parser.add_argument("--public", action="store_true")
+    args, table = parser.parse_args(), []
+    names = sorted(path.stem for path in DATA.glob("texts/*.parquet"))
+    print(
+        f"{'':28}" + "".join(f"{c:>10}" for c in ("majority", "text", "balance", "rough", "gold"))
+    )
+    for name, case in zip(names, map(public, names), strict=True) if args.public else cases():
+        if any(word in name for word in args.words or [""]):
             table.append(list(scores(case)))
             print(f"{name:28}" + "".join(f"{s:10.1f}" for s in table[-1]), flush=True)
     print(f"{f'mean of {len(table)}':28}" + "".join(f"{s:10.1f}" for s in np.mean(table, axis=0)))
