@@ -4,13 +4,21 @@ BIN = .venv/bin
 TORCH = torch==2.13.0
 EXTRAS = dask,encoder,nlp,s3,spacy,spark,torch
 
-.PHONY: demo test lint docs bench parity peers
+.PHONY: demo test lowest lint docs bench parity peers
 
 demo: .venv/core  ## label the example tickets
 	$(BIN)/freedive label examples/demo/tickets.csv --rules examples/demo/rules.toml --truth team -o out
 
 test: .venv/dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadgroup
+
+lowest:  ## the core's tests, at the lowest declared version of each dependency
+	$(PYTHON) -m venv --clear .peers/lowest
+	.peers/lowest/bin/pip install -q . pytest pytest-xdist hypothesis xlsxwriter \
+		$$(sed -n '/^dependencies/,/^]/s/^ *"\([^>]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml)
+	OMP_NUM_THREADS=1 .peers/lowest/bin/pytest -q -n 2 -k 'not network and not encoder' \
+		tests/analysis tests/cli tests/corpus tests/labeling tests/ml tests/models tests/pipeline \
+		tests/storage tests/votes
 
 lint: .venv/dev
 	$(BIN)/ruff check .

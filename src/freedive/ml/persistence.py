@@ -5,6 +5,7 @@ the usual files quick: importing skops imports all of scikit-learn, and PyTorch 
 """
 
 import importlib
+import inspect
 import json
 import sys
 from collections.abc import Iterable, Iterator
@@ -119,7 +120,10 @@ class Reader:
             case {"class": name, "attributes": attributes}:
                 kind = _known(name)
                 model = kind.__new__(kind)
-                model.__setstate__(self._build(attributes))
+                # Another release of scikit-learn may have had fewer settings.
+                settings = inspect.signature(kind).parameters.values()
+                defaults = {s.name: s.default for s in settings if s.default is not s.empty}
+                model.__setstate__(defaults | self._build(attributes))
                 trees.restore(model, state.get("tree"))
                 return model
             case dict():

@@ -32,7 +32,8 @@ def read_target(labels: Any, n_names: int, classes: Sequence[Any] | None, positi
     if table.ndim not in (1, 2) or any(np.ndim(cell) for cell in _distinct_kinds(table)):
         raise InputError("labels must hold one value, or one row of equal length, per document.")
     table = table[:, None] if table.ndim == 1 else table
-    unknown = np.isin(np.frompyfunc(_meaning, 1, 1)(table), _unknown_marks(classes))
+    with np.errstate(invalid="ignore"):  # comparing with NaN sets the flag
+        unknown = np.isin(np.frompyfunc(_meaning, 1, 1)(table), _unknown_marks(classes))
     labelled = np.asarray(~unknown.any(axis=1))
     values = np.array(table[labelled].tolist()).reshape(-1, table.shape[1])
     weights = None

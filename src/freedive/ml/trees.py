@@ -8,22 +8,35 @@ from typing import Any
 
 import numpy as np
 
+from freedive.errors import InputError
 from freedive.storage import State
 
 FORESTS = ("RandomForestClassifier", "ExtraTreesClassifier")
 TREES = ("DecisionTreeClassifier", "ExtraTreeClassifier")
+# The fields of a node that splits on a number. The others are for scikit-learn 1.10's categories.
+FIELDS = (
+    *("left_child", "right_child", "feature", "threshold", "missing_go_to_left"),
+    *("impurity", "n_node_samples", "weighted_n_node_samples"),
+)
+NO_CATEGORIES = dict.fromkeys(
+    ("is_categorical_", "_categorical_encoder", "_categorical_counts", "_preprocessor")
+)
 
 
 def to_state(tree: Any) -> State:
     """Return the arrays of a fitted classifier's `tree_`."""
     state = tree.__getstate__()
-    nodes = {field: state["nodes"][field].copy() for field in state["nodes"].dtype.names}
+    if "split_kind" in state["nodes"].dtype.names and state["nodes"]["split_kind"].max() > 0:
+        raise InputError("A tree with categorical_features cannot be saved. Encode them first.")
+    nodes = {field: state["nodes"][field].copy() for field in FIELDS}
     return {"nodes": nodes, "values": state["values"]}
 
 
 def restore(model: Any, state: State | None) -> None:
     """Give a tree classifier its `tree_`, or check that a forest's trees take its own features."""
     name = type(model).__name__
+    if name in (*TREES, *FORESTS):
+        vars(model).update(NO_CATEGORIES)
     if state is not None:
         if name not in TREES:
             raise ValueError("a tree belongs to a tree classifier")
@@ -39,7 +52,7 @@ def _build(model: Any, state: State) -> Any:
 
     size = len(state["values"])
     nodes = np.zeros(size, NODE_DTYPE)
-    for field in set(NODE_DTYPE.names) & set(state["nodes"]):
+    for field in FIELDS:
         nodes[field] = state["nodes"][field]
     at = np.flatnonzero(nodes["left_child"] != -1)
     children = np.stack([nodes["left_child"][at], nodes["right_child"][at]])
@@ -55,9 +68,12 @@ def _build(model: Any, state: State) -> Any:
     depths = [0] * size
     for parent, left, right in zip(at.tolist(), *children.tolist(), strict=True):
         depths[left] = depths[right] = depths[parent] + 1
-    tree = Tree(
-        model.n_features_in_, np.atleast_1d(model.n_classes_).astype(np.intp), model.n_outputs_
-    )
+    n_classes = np.atleast_1d(model.n_classes_).astype(np.intp)
+    sizes = [model.n_features_in_, n_classes, model.n_outputs_]
+    if "split_kind" in NODE_DTYPE.names:
+        nodes["split_kind"][nodes["left_child"] == -1] = -1
+        sizes.append(np.full(model.n_features_in_, -1, np.intp))
+    tree = Tree(*sizes)
     tree.__setstate__(
         {"max_depth": max(depths), "node_count": size, "nodes": nodes, "values": state["values"]}
     )
