@@ -68,7 +68,7 @@ class Loop:
             np.zeros(size, int),
             unknown,
         )
-        return report.Fit(None, self.model, sample, np.ones(size), self.vectors, None)
+        return report.Fit(None, self.model, sample, np.ones(size))
 
     def review(self, draw):
         listed = report.pick(self.fitted(draw))

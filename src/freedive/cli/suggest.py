@@ -1,6 +1,5 @@
 """`freedive suggest`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -39,5 +38,4 @@ def suggest(
         cache=cache,
         **options.reading(text, id, columns, encoding),
     )
-    # TOML is UTF-8 whatever the terminal's encoding, and the file may not end with a line feed.
-    sys.stdout.buffer.write(f"\n{found}".encode())
+    print(f"\n{found}", end="")  # the rules file may not end with a line feed

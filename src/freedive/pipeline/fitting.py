@@ -99,9 +99,9 @@ def fit(
     check_rules(rules, reading.outcomes, multilabel)
     schema = label_schema(chunks.layout.id_columns, rules.classes)
     rows, weights, sample, embeddings = draw_sample(chunks, survey, reading, encoder, random_state)
-    model, proba, vectors = fit_model(reading, sample, weights, embeddings)
+    model, proba = fit_model(reading, sample, weights, embeddings)
     classifier = Classifier(rules, model, chunks.layout.text, id, encoder, fingerprint)
-    fitted = Fit(rules, model, sample.scored(classifier, proba), weights, vectors, embeddings)
+    fitted = Fit(rules, model, sample.scored(classifier, proba), weights)
     labelling = Labelling(reading, classifier, rows, proba)
     return Run(chunks, labelling, fitted, schema, inputs, survey.documents)
 
@@ -142,8 +142,8 @@ def draw_sample(
 
 def fit_model(
     reading: Reading, sample: Documents, weights: np.ndarray, embeddings: Any
-) -> tuple[Any, np.ndarray, features.TextVectors]:
-    """Return the model, the sample's probabilities without its gold labels, and its vectors."""
+) -> tuple[Any, np.ndarray]:
+    """Return the model, and the sample's probabilities without its gold labels."""
     rules, multilabel = reading.rules, bool(reading.label_shape)
     with progress.step("Fitting the model"):
         vectors = reading.cache.vectors(sample.texts)
@@ -160,4 +160,4 @@ def fit_model(
             weights=weights,
         )
         proba[sample.is_gold] = model.gold_proba_
-    return model, proba, vectors
+    return model, proba

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from freedive.corpus import open_corpus, to_polars
+from freedive.corpus.limits import CHUNK_ROWS
 from freedive.errors import InputError
 from freedive.pipeline.chunks import Cast, Chunk, Layout
 
 HEAD_ROWS = 1_000
-CHUNK_ROWS = 50_000
 
 
 def find_layout(head: Any, options: dict[str, Any], repeated: Callable[[str], list[Any]]) -> Layout:

@@ -83,6 +83,6 @@ def _start_from_gold(
     _, weights, sample, embeddings = draw_sample(chunks, survey, reading, encoder, random_state)
     if len(np.unique(sample.gold[sample.is_gold], axis=0)) < 2:
         raise InputError(f"{known[0].origin}: label a few documents of at least two classes.")
-    model, proba, vectors = fit_model(reading, sample, weights, embeddings)
+    model, proba = fit_model(reading, sample, weights, embeddings)
     scored = sample.scored(Classifier(named, model, chunks.layout.text), proba)
-    return Fit(named, model, scored, weights, vectors, embeddings)
+    return Fit(named, model, scored, weights)

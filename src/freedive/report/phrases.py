@@ -29,7 +29,8 @@ def phrases(texts: pl.Series, at_least: int) -> tuple[pl.Series, sp.csc_array]:
     pair = (kinds[:-1] > 0) & (kinds[:-1] == kinds[1:]) & (rows[:-1] == rows[1:])
     base = len(names) + 1  # a phrase's number has its two tokens as digits, the second from 1
     numbers = np.r_[codes[single] * base, codes[:-1][pair] * base + codes[1:][pair] + 1]
-    cells = pl.Series(numbers * len(texts) + np.r_[rows[single], rows[:-1][pair]]).sort().unique()
+    cells = pl.Series(numbers * len(texts) + np.r_[rows[single], rows[:-1][pair]])
+    cells = cells.sort().unique(maintain_order=True)
     numbers, rows = np.divmod(cells.to_numpy(), len(texts))
     distinct, counts = np.unique(numbers, return_counts=True)
     common = counts >= at_least

@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from freedive.features import TextVectors
 from freedive.labeling.rules import RuleSet
 from freedive.report.voting import opposed
 from freedive.votes import Votes
@@ -130,16 +129,12 @@ class Fit:
     sample : Scored
     weights : array of shape (rows,)
         How many of the corpus's documents each row of the sample stands for.
-    vectors, features
-        What the model read of the sample: its `texts=` and `features=`.
     """
 
     rules: RuleSet
     model: Any
     sample: Scored
     weights: np.ndarray
-    vectors: TextVectors
-    features: np.ndarray | None
 
 
 def is_known(labels: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from freedive.labeling.rules import Rule, fire, needed_columns
+from freedive.labeling.rules.core import record_cells
 from freedive.utils.frames import is_from
 from freedive.utils.labels import is_missing
 
@@ -19,24 +20,13 @@ def fire_on(rules: Sequence[Rule], data: Any, text: str) -> tuple[np.ndarray, np
         available = data.columns.tolist()
         columns = [_from_pandas(data[name]) for name in needed_columns(rules, text, available)]
     else:
-        records = [_fields(record, text) for record in data]
+        records = [record_cells(record, text) for record in data]
         available = list({name: None for record in records for name in record})
         columns = [
             _from_list(name, [record.get(name) for record in records])
             for name in needed_columns(rules, text, available)
         ]
     return fire(rules, pl.DataFrame(columns, height=len(data)), text, available)
-
-
-def _fields(record: Any, text: str) -> dict:
-    if isinstance(record, str):
-        return {text: record}
-    if isinstance(record, dict):
-        return record
-    for method in ("to_dict", "_asdict"):
-        if hasattr(record, method):
-            return getattr(record, method)()
-    return record.asDict() if hasattr(record, "asDict") else vars(record)
 
 
 def _from_pandas(column: Any) -> pl.Series:

@@ -53,11 +53,7 @@ class Rule:
 
     def __call__(self, record: Any) -> int | str:
         """Return the label if the rule fires on one record, else -1. Its text is `text`."""
-        if isinstance(record, str):
-            record = {"text": record}
-        elif not isinstance(record, Mapping):
-            convert = getattr(record, "to_dict", None) or getattr(record, "_asdict", None)
-            record = convert() if convert else vars(record)
+        record = record_cells(record, "text")
         cells = {c: [record[c]] for c in needed_columns([self], "text", record)}
         frame = pl.DataFrame(cells or {"text": [""]})
         return self.label if len(fire([self], frame, "text", record)[0]) else -1
@@ -127,6 +123,18 @@ class WhereRule(Rule):
         if not isinstance(self.where, str):
             raise InputError(f"where must be an SQL condition in quotes, not {self.where!r}.")
         conditions.check(self.where)
+
+
+def record_cells(record: Any, text: str) -> Mapping:
+    """Return one record's cells by their columns' names. A string is the column `text`."""
+    if isinstance(record, str):
+        return {text: record}
+    if isinstance(record, dict):
+        return record
+    for method in ("to_dict", "_asdict", "asDict"):
+        if hasattr(record, method):
+            return getattr(record, method)()
+    return record if isinstance(record, Mapping) else vars(record)
 
 
 def needed_columns(rules: Iterable[Rule], text: str, available: Iterable[str]) -> list[str]:

@@ -1,13 +1,12 @@
 """Ways down a loss: to convergence, or by the steps that a user asks for."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 
 from freedive.models.moments.loss import Evaluation
-from freedive.progress import step
+from freedive.utils.progress_bar import optional_step
 
 TOLERANCE, MAX_STEPS = 1e-4, 2_000
 
@@ -61,7 +60,7 @@ def descend(
 ) -> tuple[Any, list[float]]:
     """Take a step at each rate. Return where they end, and the loss before each."""
     point, losses = confine(start), []
-    with step("Fitting", len(rates)) if show_progress else nullcontext(lambda _: None) as advance:
+    with optional_step("Fitting", len(rates), show_progress) as advance:
         for rate in rates.tolist():
             found = loss(point)
             point = confine(point - update(found, rate))
