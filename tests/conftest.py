@@ -1,3 +1,6 @@
+import resource
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +9,19 @@ import pytest
 from hypothesis import settings
 
 DEMO = Path(__file__).parents[1] / "examples" / "demo"
+
+# Runs the command, and sends it a signal just before it opens or renames a given file.
+SIGNALLED = """
+import os, sys
+from freedive.cli import main
+
+number, event, ending = (sys.argv.pop(1) for _ in range(3))
+def hook(name, arguments):
+    if name == event and "partial" in str(arguments[0]) and str(arguments[0]).endswith(ending):
+        sys.sent = getattr(sys, "sent", False) or os.kill(os.getpid(), int(number)) or True
+sys.addaudithook(hook)
+main()
+"""
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -37,6 +53,35 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def killed():
+    """Run the command until it opens or renames a scratch file, and see that it ends quietly."""
+
+    def run(words, number, event, ending=""):
+        command = [sys.executable, "-c", SIGNALLED, str(int(number)), event, ending, *words]
+        done = subprocess.run(command, capture_output=True, text=True)
+        assert done.returncode in (-number, 128 + number)
+        assert done.stderr.strip() == ""
+
+    return run
+
+
+@pytest.fixture
+def cramped():
+    """Run the command with room for so many bytes a file, and see that it gives one message."""
+
+    def run(words, room):
+        done = subprocess.run(
+            [sys.executable, "-m", "freedive", *words],
+            capture_output=True,
+            text=True,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        )
+        assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr
+
+    return run
 
 
 @pytest.fixture(scope="session")

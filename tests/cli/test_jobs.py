@@ -1,11 +1,11 @@
 import io
 import json
 import os
-import resource
 import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -15,19 +15,6 @@ from freedive.cli import main
 NAMES = ["labels.csv", "model.freedive", "report.html", "report.json"]
 RULE = '[[rule]]\nname = "{}"\nlabel = "{}"\nkeywords = ["{}"]\n'
 TWO = RULE.format("a", "billing", "refund") + RULE.format("b", "delivery", "parcel")
-
-# Runs the command, and sends it a signal just before it opens or renames a given file.
-SIGNALLED = """
-import os, sys
-from freedive.cli import main
-
-number, event, ending = (sys.argv.pop(1) for _ in range(3))
-def hook(name, arguments):
-    if name == event and "partial" in str(arguments[0]) and str(arguments[0]).endswith(ending):
-        sys.sent = getattr(sys, "sent", False) or os.kill(os.getpid(), int(number)) or True
-sys.addaudithook(hook)
-main()
-"""
 
 
 @pytest.fixture
@@ -134,23 +121,14 @@ PREDICT = "predict", "out/model.freedive", "tickets.csv", "-o", "out/labels.csv"
         (PREDICT, signal.SIGKILL, "os.rename", "labels.csv"),
     ],
 )
-def test_a_killed_run_leaves_the_earlier_output(earlier, tmp_path, words, number, event, ending):
-    command = [sys.executable, "-c", SIGNALLED, str(int(number)), event, ending, *words]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode in (-number, 128 + number)
-    assert done.stderr.strip() == ""
-    assert contents(tmp_path / "out") == earlier
+def test_a_killed_run_leaves_the_earlier_output(earlier, killed, words, number, event, ending):
+    killed(words, number, event, ending)
+    assert contents(Path("out")) == earlier
 
 
 @pytest.mark.parametrize(("words", "room"), [(LABEL, 999), (LABEL, 20_000), (PREDICT, 999)])
-def test_a_full_disk_leaves_the_earlier_output(earlier, tmp_path, words, room):
-    done = subprocess.run(
-        [sys.executable, "-m", "freedive", *words],
-        capture_output=True,
-        text=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
-    )
-    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+def test_a_full_disk_leaves_the_earlier_output(earlier, cramped, tmp_path, words, room):
+    cramped(words, room)
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == NAMES
     assert contents(tmp_path / "out") == earlier
 

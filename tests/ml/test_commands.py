@@ -1,6 +1,7 @@
 import csv
 import io
 import runpy
+import signal
 import sys
 
 import pytest
@@ -103,6 +104,30 @@ def test_inputs_are_checked_before_any_output_is_touched(project, script):
         with pytest.raises(InputError, match=message):
             freedive(line)
     assert {file: file.read_bytes() for file in (project / "data").iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("line", "last"),
+    [
+        (EVALUATE.format("data/labels") + " --folds 3", "model.cfg"),
+        (TRAIN.format("data/labels") + " -o data/m.qge", "m.qge"),
+        ("ml estimate data/m.qge ../corpus -o data/scores.csv", "scores.csv"),
+        ("nlp count_words ../corpus -o data/scores.csv", "scores.csv"),
+        ("start project data/new", "driver.py"),
+    ],
+    ids=["evaluate", "train", "estimate", "nlp", "start"],
+)
+def test_a_kill_or_a_full_disk_leaves_earlier_output(line, last, project, script, killed, cramped):
+    def visible():
+        return {f: f.read_bytes() for f in (project / "data").iterdir() if f.name[0] != "."}
+
+    script("scripts/create_labels.py -o data/labels ../corpus")
+    finish("data/labels")
+    before = visible()
+    killed(line.split(), signal.SIGKILL, "open", last)
+    killed(line.split(), signal.SIGINT, "os.rename")
+    cramped(line.split(), 200)
+    assert visible() == before
 
 
 def test_a_bare_command_prints_its_help():
