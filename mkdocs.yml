@@ -2,6 +2,8 @@ site_name: freedive
 theme: readthedocs
 markdown_extensions:
   - pymdownx.superfences
+hooks: [docs/exports.py]
+exclude_docs: "*.py"
 plugins:
   - search
   - mkdocstrings:
@@ -13,6 +15,7 @@ plugins:
             docstring_options: { warnings: false }
             show_source: false
             show_root_heading: true
+            show_root_full_path: false
             heading_level: 3
 nav:
   - index.md
