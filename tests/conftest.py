@@ -12,13 +12,13 @@ DEMO = Path(__file__).parents[1] / "examples" / "demo"
 
 # Runs the command, and sends it a signal just before it opens or renames a given file.
 SIGNALLED = """
-import os, sys
+import signal, sys
 from freedive.cli import main
 
 number, event, ending = (sys.argv.pop(1) for _ in range(3))
 def hook(name, arguments):
     if name == event and "partial" in str(arguments[0]) and str(arguments[0]).endswith(ending):
-        sys.sent = getattr(sys, "sent", False) or os.kill(os.getpid(), int(number)) or True
+        sys.sent = getattr(sys, "sent", False) or signal.raise_signal(int(number)) or True
 sys.addaudithook(hook)
 main()
 """

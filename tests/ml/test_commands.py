@@ -123,6 +123,8 @@ def test_a_kill_or_a_full_disk_leaves_earlier_output(line, last, project, script
 
     script("scripts/create_labels.py -o data/labels ../corpus")
     finish("data/labels")
+    with (project / "data/model.cfg").open("a") as file:
+        file.write("# edited, so that any new one differs\n")
     before = visible()
     killed(line.split(), signal.SIGKILL, "open", last)
     killed(line.split(), signal.SIGINT, "os.rename")

@@ -75,6 +75,8 @@ def evaluate(
         results = _search(models, X, target, folds, scoring)
         files[0].write(_as_csv(results))
         write_suggestion(results, files[1])
+        for file in files:
+            file.flush()  # a full disk must show before either file replaces its old one
     return results
 
 
