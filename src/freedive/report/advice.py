@@ -20,8 +20,8 @@ def _fix_rules(report: Figures) -> Iterator[Figures]:
     rules, scores = sorted(report["rules"], key=lambda r: -r["documents"]), report["scores"]
     wrong = [r for r in rules if r["precision_interval"] and r["precision_interval"][1] < 0.5]
     if wrong:
-        rule = wrong[0]
-        others = f" So {'is' if len(wrong) == 2 else 'are'} {_names(wrong[1:])}." * (len(wrong) > 1)
+        rule, *rest = wrong
+        others = f" So {'is' if len(rest) == 1 else 'are'} {_names(rest)}." if rest else ""
         yield _step(
             f"Fix or drop the rule {_names([rule])}.",
             f"It is right on {percent(rule['precision'])} of the "
