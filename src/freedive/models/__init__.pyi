@@ -5,5 +5,6 @@ from .baselines import RandomVoter as RandomVoter
 from .consensus import ConsensusModel as ConsensusModel
 from .label_model import LabelModel as LabelModel
 from .multilabel import MultilabelModel as MultilabelModel
+from .settings import Settings as Settings
 from .snorkel_model import SnorkelModel as SnorkelModel
 from .voter import Voter as Voter

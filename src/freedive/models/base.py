@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from copy import deepcopy
+from inspect import signature
 from types import MethodType
 from typing import Any, Self
 
@@ -45,6 +47,16 @@ class BaseLabeler(ABC):
 
     cardinality: Any = None
     outcomes_: Outcomes | None = None
+
+    _arguments: dict[str, Any]
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        # The borrowed models check and convert their arguments, so they are kept here as given.
+        self = super().__new__(cls)
+        given = signature(cls.__init__).bind_partial(None, *args, **kwargs)
+        given.apply_defaults()
+        self._arguments = dict(list(given.arguments.items())[1:])
+        return self
 
     @abstractmethod
     def predict_proba(self, L: Any) -> np.ndarray:
@@ -113,6 +125,18 @@ class BaseLabeler(ABC):
         truth = check_gold(Y, votes.outcomes, len(votes), name="Y")
         labels, proba = BaseLabeler.predict(self, votes, True, tie_break_policy, **inputs)
         return analysis.Scorer(metrics=list(metrics or ())).score(truth, labels, proba)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the constructor's arguments by name, as scikit-learn's estimators do."""
+        return dict(self._arguments)
+
+    def set_params(self, **params: Any) -> Self:
+        """Change some of the constructor's arguments. The model is then not fitted."""
+        self.__dict__ = type(self)(**self.get_params() | params).__dict__
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        return type(self)(**deepcopy(self.get_params()))
 
     def save(self, destination: StrPath) -> None:
         """Write the model as plain data, atomically."""

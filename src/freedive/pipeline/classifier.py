@@ -51,12 +51,8 @@ class Classifier:
 
     def decide(self, proba: np.ndarray) -> np.ndarray:
         """Return each row's class, or for a multi-label model a flag per class."""
-        if not self.multilabel:
-            return proba.argmax(axis=1)
-        flags = (proba > 0.5).astype(np.int8)
-        if (default := self.rules.default_class()) is not None:
-            flags[~flags.any(axis=1), default] = 1
-        return flags
+        model = self.model
+        return model.decide(proba) if isinstance(model, MultilabelModel) else proba.argmax(axis=1)
 
     def ready(self, rules: Any, encoder: str | None, origin: object) -> Self:
         """Take from `rules` the functions that a file cannot hold. Check them and the encoder."""

@@ -10,7 +10,7 @@ import numpy as np
 from freedive import features, progress
 from freedive.errors import InputError
 from freedive.labeling.rules import RuleSet, load_rules
-from freedive.models import ConsensusModel, MultilabelModel
+from freedive.models import ConsensusModel, MultilabelModel, Settings
 from freedive.pipeline.cache import Cache
 from freedive.pipeline.chunks import Chunks
 from freedive.pipeline.classifier import Classifier
@@ -40,6 +40,7 @@ def fit(
     scheduler: str | None = None,
     cache: bool = True,
     random_state: int = 0,
+    settings: Settings | None = None,
     output: StrPath | None = None,
 ) -> Run:
     """Learn from documents and rules, and return the labels, the classifier and the report.
@@ -67,6 +68,8 @@ def fit(
         Keep text features between runs, in the user's cache folder or `FREEDIVE_CACHE`.
     random_state : int
         Seeds the sample of a large corpus.
+    settings : freedive.models.Settings, optional
+        The label model's constants, for experiments.
     output : path, optional
         Where the run will be saved, so that overwriting an input is refused before the work.
 
@@ -99,7 +102,7 @@ def fit(
     check_rules(rules, reading.outcomes, multilabel)
     schema = label_schema(chunks.layout.id_columns, rules.classes)
     rows, weights, sample, embeddings = draw_sample(chunks, survey, reading, encoder, random_state)
-    model, proba = fit_model(reading, sample, weights, embeddings)
+    model, proba = fit_model(reading, sample, weights, embeddings, settings)
     classifier = Classifier(rules, model, chunks.layout.text, id, encoder, fingerprint)
     fitted = Fit(rules, model, sample.scored(classifier, proba), weights)
     labelling = Labelling(reading, classifier, rows, proba)
@@ -112,6 +115,7 @@ def read_corpus(
     """Run the rules, and settle the classes and what the gold and truth values mean."""
     chunks.vote(rules, list(chunks.layout.columns) if any(known) else [])
     survey = take_survey(chunks, *known)
+    known = known[0].located(survey.gold.matches), known[1].located(survey.truth.matches)
     if rules.rules and not survey.answers:
         raise InputError(
             f"{rules.origin}: no rule fired on any of the {survey.documents:,} documents. Check "
@@ -141,14 +145,20 @@ def draw_sample(
 
 
 def fit_model(
-    reading: Reading, sample: Documents, weights: np.ndarray, embeddings: Any
+    reading: Reading,
+    sample: Documents,
+    weights: np.ndarray,
+    embeddings: Any,
+    settings: Settings | None,
 ) -> tuple[Any, np.ndarray]:
     """Return the model, and the sample's probabilities without its gold labels."""
     rules, multilabel = reading.rules, bool(reading.label_shape)
     with progress.step("Fitting the model"):
         vectors = reading.cache.vectors(sample.texts)
         model = (MultilabelModel if multilabel else ConsensusModel)(
-            class_balance=rules.class_balance(), default_class=rules.default_class()
+            class_balance=rules.class_balance(),
+            default_class=rules.default_class(),
+            settings=settings,
         )
         proba = model.fit_predict_proba(
             sample.votes,

@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -30,13 +30,15 @@ SEPARATOR = "\x1f"  # between the parts of an id
 class Known:
     """Where the labels are. With neither a column nor a table, no label is known.
 
-    A table has the columns `key` (sorted and unique), `value` and `picked`.
+    A table has the columns `key` (sorted and unique), `value` and `picked`. `first_rows` has the
+    position of the first document that each of its entries labels, once the corpus has been read.
     """
 
     origin: str
     column: str | None = None
     table: pl.DataFrame | None = None
     file: Path | None = None
+    first_rows: np.ndarray | None = None
 
     def __bool__(self) -> bool:
         return self.column is not None or self.table is not None
@@ -59,19 +61,31 @@ class Known:
             return f"{self.origin}, {chunks.locate(row)}"
         return f"{self.origin}, id {self.table['key'][entry].replace(SEPARATOR, ', ')!r}"
 
-    def refuse_unmatched(self, matched: list[np.ndarray]) -> None:
-        """Raise an error unless the table's every entry was found in the corpus."""
+    def picked(self, found: pl.DataFrame, rows: np.ndarray) -> np.ndarray:
+        """Return a `Picked` for each row of `look_up`, given their positions in the corpus."""
+        picked = found["picked"].fill_null(Picked.CHOSEN.value).to_numpy()
+        if self.first_rows is None:
+            return picked
+        first = self.first_rows[found["entry"].fill_null(0).to_numpy()]
+        return np.where(first == rows, picked, np.int8(Picked.COPY))
+
+    def located(self, matches: list[np.ndarray]) -> Self:
+        """Note where the entries are, given arrays of (entry, row) in the corpus's order.
+
+        Raise an error unless every entry was found.
+        """
         if self.table is None:
-            return
-        missing = np.ones(self.table.height, bool)
-        missing[np.concatenate(matched)] = False
-        ids = self.table["key"].filter(missing)
+            return self
+        entries, rows = np.concatenate(matches).T
+        entries, first = np.unique(entries, return_index=True)
+        ids = self.table["key"].filter(~np.isin(np.arange(self.table.height), entries))
         if len(ids):
             raise InputError(
                 f"{self.origin}: these ids match no document: "
                 f"{listing(ids.str.replace_all(SEPARATOR, ', '), 10)}. Check that it is for this "
                 "corpus, and that a spreadsheet did not change them, as from 0032 to 32."
             )
+        return replace(self, first_rows=rows[first])
 
 
 def find_known(given: Any, role: str, layout: Layout, encoding: str | None) -> Known:
@@ -161,7 +175,7 @@ def _table(table: pl.DataFrame, role: str, origin: str, layout: Layout) -> pl.Da
         )
     how: Any = RANDOM
     if picked:
-        ways = {way.name: way.value for way in Picked}
+        ways = {way.name: way.value for way in (Picked.HARD, Picked.RANDOM)}
         how = _values(table[picked[0]]).str.to_uppercase()
         how = how.replace_strict(ways, default=Picked.CHOSEN.value, return_dtype=pl.Int8)
     entries = pl.DataFrame({"key": _keys(ids), "value": _values(table[(named or others)[0]])})

@@ -13,7 +13,7 @@ from freedive.pipeline.classifier import Classifier
 from freedive.pipeline.known import Known, apply_codes
 from freedive.pipeline.output import label_table
 from freedive.pipeline.sampling import Plan
-from freedive.report import Scored, Tally, is_known
+from freedive.report import Picked, Scored, Tally, is_known
 from freedive.votes import Outcomes, Votes
 
 MAX_VALUE = 200  # characters of another column that the sample keeps, to group scores by
@@ -37,7 +37,10 @@ class Documents:
 
     def scored(self, classifier: Classifier, proba: np.ndarray) -> Scored:
         guessed, default = classifier.decide(proba), classifier.rules.default_class()
-        return Scored(**vars(self), proba=proba, guessed=guessed, default=default)
+        fields = vars(self)
+        if classifier.model.gold_not_random_:
+            fields = fields | {"picked": self.picked * (self.picked != Picked.RANDOM)}
+        return Scored(**fields, proba=proba, guessed=guessed, default=default)
 
     @classmethod
     def concatenate(cls, parts: "list[Documents]") -> Self:
@@ -71,13 +74,16 @@ class Reading:
     label_shape: tuple[int, ...]
     cache: Cache
 
-    def read(self, chunk: Chunk) -> Documents:
+    def read(self, chunk: Chunk, rows: np.ndarray | None = None) -> Documents:
+        """Read all of a chunk's documents, or those at some positions in it."""
+        places = chunk.rows if rows is None else chunk.first_row + rows
+        chunk = chunk if rows is None else chunk.take(rows)
         found = [known.look_up(chunk) for known in self.known]
         gold, truth = (
             apply_codes(table["value"], codes, self.label_shape)
             for table, codes in zip(found, self.codes, strict=True)
         )
-        picked = found[0]["picked"].fill_null(0).to_numpy() * is_known(gold)
+        picked = self.known[0].picked(found[0], places) * is_known(gold)
         own = {chunk.layout.text, *chunk.layout.id_columns, *(k.column for k in self.known)}
         others = pl.DataFrame(
             [
@@ -96,7 +102,7 @@ class Reading:
         rows, weights = plan.draw(chunk.first_row, chunk.ballots, is_gold)
         # The whole chunk is embedded, so that the cache serves the next pass and the next run.
         embeddings = self.cache.embeddings(chunk.texts, encoder)[rows] if encoder else None
-        return Drawn(chunk.first_row + rows, weights, self.read(chunk.take(rows)), embeddings)
+        return Drawn(chunk.first_row + rows, weights, self.read(chunk, rows), embeddings)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ import numpy as np
 
 from freedive.errors import InputError
 from freedive.labeling.rules import Classes, RuleSet, load_rules
+from freedive.models import Settings
 from freedive.pipeline.cache import Cache
 from freedive.pipeline.classifier import Classifier
 from freedive.pipeline.fitting import draw_sample, fit, fit_model, read_corpus
@@ -61,6 +62,7 @@ def _start_from_gold(
     scheduler: str | None = None,
     cache: bool = True,
     random_state: int = 0,
+    settings: Settings | None = None,
     **reading_options: Any,
 ) -> Fit | None:
     """Fit with the gold labels' classes, or return None if the rules are enough for `fit`."""
@@ -83,6 +85,6 @@ def _start_from_gold(
     _, weights, sample, embeddings = draw_sample(chunks, survey, reading, encoder, random_state)
     if len(np.unique(sample.gold[sample.is_gold], axis=0)) < 2:
         raise InputError(f"{known[0].origin}: label a few documents of at least two classes.")
-    model, proba = fit_model(reading, sample, weights, embeddings)
+    model, proba = fit_model(reading, sample, weights, embeddings, settings)
     scored = sample.scored(Classifier(named, model, chunks.layout.text), proba)
     return Fit(named, model, scored, weights)

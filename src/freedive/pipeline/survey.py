@@ -21,12 +21,12 @@ class Seen:
 
     count: int = 0
     values: dict[str, tuple[int, int | None]] = field(default_factory=dict)  # row and entry
-    entries: list[np.ndarray] = field(default_factory=list)
+    matches: list[np.ndarray] = field(default_factory=list)  # pairs of an entry and a row
 
     def add(self, later: "Seen") -> None:
         self.count += later.count
         self.values |= {v: first for v, first in later.values.items() if v not in self.values}
-        self.entries += later.entries
+        self.matches += later.matches
 
 
 @dataclass
@@ -49,8 +49,6 @@ def take_survey(chunks: Chunks, gold: Known, truth: Known) -> Survey:
         total.answers += part.answers
         total.gold.add(part.gold)
         total.truth.add(part.truth)
-    gold.refuse_unmatched(total.gold.entries)
-    truth.refuse_unmatched(total.truth.entries)
     return total
 
 
@@ -83,4 +81,4 @@ def _seen(known: Known, chunk: Chunk) -> Seen:
     found = known.look_up(chunk).with_columns(row=chunk.rows).drop_nulls("value")
     first = found.unique("value", keep="first", maintain_order=True)
     values = {value: (row, entry) for value, row, entry in first["value", "row", "entry"].rows()}
-    return Seen(found.height, values, [found["entry"].drop_nulls().to_numpy()])
+    return Seen(found.height, values, [found["entry", "row"].drop_nulls().cast(int).to_numpy()])

@@ -61,7 +61,8 @@ def _widen(report: Figures) -> Iterator[Figures]:
     if bare := [name for name in names if name not in voted and name != report["default"]]:
         yield _step(
             f"Write a rule for {_quoted(bare)}.",
-            f"No rule that fires votes for {'this class' if len(bare) == 1 else 'these classes'}.",
+            f"No rule that fires votes for {'this class' if len(bare) == 1 else 'these classes'}, "
+            "and a class with neither a rule nor a gold label gets no documents.",
             kind="uncovered",
         )
     if report["coverage"] < LOW_COVERAGE:

@@ -14,7 +14,7 @@ from freedive.report.picking import SIZE, pick
 from freedive.report.review import review_data
 from freedive.report.scored import Fit
 from freedive.report.scores import Figures
-from freedive.report.wording import basis, count, harmless, majority_note, percent
+from freedive.report.wording import basis, count, gold_note, harmless, majority_note, percent
 
 if TYPE_CHECKING:
     from jinja2 import Template
@@ -111,6 +111,8 @@ def _template() -> "Template":
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    helpers = {helper.__name__: helper for helper in (basis, count, majority_note, percent)}
+    helpers = {
+        helper.__name__: helper for helper in (basis, count, gold_note, majority_note, percent)
+    }
     parts = {"style": style, "script": script, "policy": policy}
     return environment.from_string(read("report.html"), helpers | parts)

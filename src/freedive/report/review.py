@@ -7,7 +7,7 @@ import polars as pl
 
 from freedive.corpus import escape
 from freedive.report.picking import Review
-from freedive.report.scored import Scored
+from freedive.report.scored import Picked, Scored
 from freedive.report.scores import Figures
 
 MAX_LIKELY = 5  # classes offered first, where there are many
@@ -48,8 +48,9 @@ def label_lists(labels: np.ndarray) -> list[Any]:
 def _earlier(report: Figures, sample: Scored) -> list[Any] | None:
     """List the gold labels, or return None if the page cannot hold them all."""
     rows = np.flatnonzero(sample.is_gold)
+    whole, rows = len(rows) == report["gold"], rows[sample.picked[rows] != Picked.COPY]
     ids = id_cells(sample.ids[rows])
-    if len(rows) < report["gold"] or (ids.str.len_bytes().cast(int) + 12).sum() > MAX_CARRIED:
+    if not whole or (ids.str.len_bytes().cast(int) + 12).sum() > MAX_CARRIED:
         return None
     picked = sample.picked[rows].tolist()
     return list(zip(ids.to_list(), label_lists(sample.gold[rows]), picked, strict=True))

@@ -6,17 +6,23 @@ import numpy as np
 import scipy.sparse as sp
 
 from freedive.report.evidence import doubts
-from freedive.report.scored import Fit
+from freedive.report.scored import Fit, is_known
 from freedive.report.scores import Figures, interval, plain, ratio
-from freedive.report.tally import Marks, Tally
+from freedive.report.tally import Tally
 from freedive.report.voting import exclude
 from freedive.votes import co_votes
 
 MAX_CONFLICTS = 200  # pairs of rules
 
 
-def rule_figures(tally: Tally, marks: Marks, fit: Fit) -> list[Figures]:
-    """Describe each rule. Coverage, overlap and conflict are shares of all the documents."""
+def rule_figures(tally: Tally, fit: Fit, by_truth: bool) -> list[Figures]:
+    """Describe each rule, and measure it by the truth or else by the random gold labels.
+
+    Coverage, overlap and conflict are shares of all the documents. In an interval, the copies of a
+    text count once.
+    """
+    sample, marks = fit.sample, tally.truth if by_truth else tally.random_gold
+    distinct = sample.distinct_share(is_known(sample.truth) if by_truth else sample.gold_random)
     votes, names, outcomes = tally.votes, fit.rules.names, fit.sample.votes.outcomes
     said = defaultdict(list)
     for source, label, negated in zip(
@@ -24,14 +30,15 @@ def rule_figures(tally: Tally, marks: Marks, fit: Fit) -> list[Figures]:
     ):
         said[source].append("not " * int(negated) + fit.rules.classes[label])
     precision, copies = fit.model.precision_, fit.model.copies_
-    doubted, sampled = fit.sample.per_rule(doubts(fit)), fit.sample.per_rule(None)
+    once = sample.is_first[sample.votes.rows]
+    doubted, sampled = sample.per_rule(once & doubts(fit)), sample.per_rule(once)
     originals: dict[int, int] = {}
     rules = []
     for j, name in enumerate(names):
         fired, (right, judged) = int(votes.votes[j]), marks.rules[:, j]
         original = originals.setdefault(copies[j], j) if fired else j
         doubt = interval(doubted[j], sampled[j])
-        measured = interval(right, judged)
+        measured = interval(distinct * right, distinct * judged)
         cleared = measured is not None and measured[0] > 0.5
         rules.append(
             {

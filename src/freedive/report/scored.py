@@ -18,6 +18,7 @@ SEED = 0x5EED  # not 0, which may have made or sampled the rows too
 class Picked(IntEnum):
     """How a gold row came to be labelled. The higher, the more it tells of the other rows."""
 
+    COPY = -1  # not at all: it has the id of an earlier row, and shares that row's answer
     CHOSEN = 0  # by a person, perhaps for its class; also a row with no gold label
     HARD = 1  # by the review list, which does not know its class
     RANDOM = 2
@@ -104,6 +105,19 @@ class Scored:
     def conflicted(self) -> np.ndarray:
         """Whether each row has votes that conflict."""
         return np.bincount(self.votes.rows[self.opposed], minlength=len(self.votes)) > 0
+
+    @cached_property
+    def is_first(self) -> np.ndarray:
+        """Whether each row is the first with its text."""
+        return self._hashes.is_first_distinct().to_numpy()
+
+    def distinct_share(self, rows: np.ndarray) -> float:
+        """Return the share of the rows in a mask that is left if a text's copies count once."""
+        return self._hashes.filter(rows).n_unique() / int(rows.sum()) if rows.any() else 1.0
+
+    @cached_property
+    def _hashes(self) -> pl.Series:
+        return self.texts.hash()
 
     def agrees(self, labels: np.ndarray) -> np.ndarray:
         """Say whether each vote is right, if these are the rows' labels."""

@@ -14,9 +14,26 @@ Figures = dict[str, Any]
 Z = 1.959964  # 95% of a normal distribution lies within this many standard deviations
 
 
-def scores(marks: Marks, classes: Sequence[str], against: str) -> Figures | None:
-    """Return the scores against "truth" or "gold" labels, or None if there are no such labels."""
-    total = _accuracy(marks.by_votes.sum(axis=0))
+def scores(marks: Marks, classes: Sequence[str], against: str, distinct: float) -> Figures | None:
+    """Return the scores against "truth" or "gold" labels, or None if there are no such labels.
+
+    `distinct` is the share of the documents that are no copies. Only those narrow an interval.
+    """
+
+    def accuracy(counts: np.ndarray) -> Figures:
+        rows, hits, majority_hits = counts
+        return {
+            "documents": int(rows),
+            "accuracy": ratio(hits, rows),
+            "accuracy_interval": interval(distinct * hits, distinct * rows),
+            "majority_accuracy": ratio(majority_hits, rows),
+        }
+
+    def sliced(name: str, column: bool, groups: Iterable[tuple[str, np.ndarray]]) -> list[Figures]:
+        values = [{"value": value, **accuracy(counts)} for value, counts in groups if counts[0]]
+        return [{"name": name, "column": column, "values": values}] if len(values) > 1 else []
+
+    total = accuracy(marks.by_votes.sum(axis=0))
     if not total["documents"]:
         return None
     model, vote = (_confusion(marks.actual, *counts) for counts in (marks.model, marks.majority))
@@ -36,7 +53,7 @@ def scores(marks: Marks, classes: Sequence[str], against: str) -> Figures | None
         "cross_validated": marks.gold,
         "macro_f1": plain(model.f1("macro", labels=present)),
         "majority_macro_f1": plain(vote.f1("macro", labels=present)),
-        "covered": _accuracy(marks.by_votes[1:].sum(axis=0)),
+        "covered": accuracy(marks.by_votes[1:].sum(axis=0)),
         "classes": [
             {
                 "name": name,
@@ -62,8 +79,8 @@ def scores(marks: Marks, classes: Sequence[str], against: str) -> Figures | None
             if rows
         ],
         "slices": [
-            *_slice("Votes", False, zip(VOTE_KINDS, marks.by_votes, strict=True)),
-            *_slice(
+            *sliced("Votes", False, zip(VOTE_KINDS, marks.by_votes, strict=True)),
+            *sliced(
                 "Length in characters",
                 False,
                 zip([*bounds, f"{LENGTHS[-1]:,} or more"], marks.by_length, strict=True),
@@ -72,7 +89,7 @@ def scores(marks: Marks, classes: Sequence[str], against: str) -> Figures | None
                 found
                 for name, values in marks.by_column.columns.items()
                 if values and len(values) < total["documents"]
-                for found in _slice(name, True, sorted(values.items()))
+                for found in sliced(name, True, sorted(values.items()))
             ),
         ],
     }
@@ -100,21 +117,6 @@ def ratio(part: float, whole: float) -> float | None:
 def plain(value: float) -> float | None:
     """Return a number for JSON, which has no NaN."""
     return round(float(value), 6) if math.isfinite(value) else None
-
-
-def _accuracy(counts: np.ndarray) -> Figures:
-    rows, hits, majority_hits = counts
-    return {
-        "documents": int(rows),
-        "accuracy": ratio(hits, rows),
-        "accuracy_interval": interval(hits, rows),
-        "majority_accuracy": ratio(majority_hits, rows),
-    }
-
-
-def _slice(name: str, column: bool, groups: Iterable[tuple[str, np.ndarray]]) -> list[Figures]:
-    values = [{"value": value, **_accuracy(counts)} for value, counts in groups if counts[0]]
-    return [{"name": name, "column": column, "values": values}] if len(values) > 1 else []
 
 
 def _confusion(actual: np.ndarray, hits: np.ndarray, said: np.ndarray) -> Confusion:

@@ -2,7 +2,7 @@
 
 from freedive.report.advice import next_steps
 from freedive.report.rules import conflict_figures, rule_figures
-from freedive.report.scored import Fit
+from freedive.report.scored import Fit, is_known
 from freedive.report.scores import Figures, ratio, scores
 from freedive.report.tally import BINS, Tally
 
@@ -13,8 +13,9 @@ def summarize(tally: Tally, fit: Fit) -> Figures:
     Shares are from 0 to 1, and a figure that is not known is None. `scores` are against the truth
     if there is any, and else against the gold labels that were drawn at random.
     """
-    votes, classes = tally.votes, fit.rules.classes
-    truth, gold = scores(tally.truth, classes, "truth"), scores(tally.random_gold, classes, "gold")
+    votes, classes, sample = tally.votes, fit.rules.classes, fit.sample
+    gold = scores(tally.random_gold, classes, "gold", sample.distinct_share(sample.gold_random))
+    truth = scores(tally.truth, classes, "truth", sample.distinct_share(is_known(sample.truth)))
     report = {
         "documents": votes.rows,
         "text_bytes": tally.size,
@@ -28,6 +29,7 @@ def summarize(tally: Tally, fit: Fit) -> Figures:
         "unlabelled": tally.unlabelled,
         "gold": tally.gold,
         "random_gold": gold["documents"] if gold else 0,
+        "gold_not_random": fit.model.gold_not_random_,
         "classes": [
             {"name": name, "documents": int(count), "share": ratio(count, votes.rows)}
             for name, count in zip(classes, tally.labels, strict=True)
@@ -36,7 +38,7 @@ def summarize(tally: Tally, fit: Fit) -> Figures:
             {"from": b / BINS, "covered": int(covered), "uncovered": int(uncovered)}
             for b, (covered, uncovered) in enumerate(tally.confidence)
         ],
-        "rules": rule_figures(tally, tally.truth if truth else tally.random_gold, fit),
+        "rules": rule_figures(tally, fit, bool(truth)),
         "conflicts": conflict_figures(fit),
         "scores": truth or gold,
     }

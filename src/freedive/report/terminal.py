@@ -3,7 +3,7 @@
 from rich.cells import cell_len
 
 from freedive.report.scores import Figures, ratio
-from freedive.report.wording import basis, count, harmless, majority_note, percent
+from freedive.report.wording import basis, count, gold_note, harmless, majority_note, percent
 
 MAX_CLASSES, MAX_RULES, MAX_DEAD = 12, 25, 8
 
@@ -21,8 +21,7 @@ def _documents(report: Figures) -> list[str]:
         f"the rules fire on {report['covered']:,}, and conflict on {conflicted:,} "
         f"({percent(ratio(conflicted, documents))})."
     )
-    gold = f"{count(report['gold'], 'gold label')}, {report['random_gold']:,} drawn at random."
-    return [line, gold] if report["gold"] else [line]
+    return [line, gold_note(report)] if report["gold"] else [line]
 
 
 def _classes(report: Figures) -> list[str]:

@@ -51,6 +51,17 @@ def basis(report: Figures) -> str:
     return said
 
 
+def gold_note(report: Figures) -> str:
+    """Say how many gold labels there are, and why they give no score if they are no random draw."""
+    labels = count(report["gold"], "gold label")
+    if (reason := report["gold_not_random"]) is None:
+        return f"{labels}, {report['random_gold']:,} drawn at random."
+    return (
+        f"{labels}, not taken as a random draw: {reason}. They teach the model, but give no score "
+        "and do not move the class balance."
+    )
+
+
 def majority_note(report: Figures) -> str:
     """Say how majority vote is scored where the votes decide nothing."""
     if report["default"] is not None:

@@ -1,6 +1,8 @@
-"""Correct the logits by gold labels, with a ridge-penalised logistic regression.
+"""Correct the logits by gold labels, with a Bayesian logistic regression.
 
 It conditions on the votes and the text, so it stays right if the gold rows were picked for those.
+Rows that may have been chosen for their class, or as mistakes, get a baseline and a factor of their
+own, which take up that bias and are not kept. Arrays have the class first, as in (classes, rows).
 """
 
 from collections.abc import Sequence
@@ -8,78 +10,108 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 
 from freedive.models.consensus.learners import Learner
-from freedive.models.consensus.logits import Logits
-from freedive.models.sources.logistic import solve_dual
+from freedive.models.consensus.logistic import solve_dual
+from freedive.models.consensus.logits import EVERY, Logits
+from freedive.models.settings import Settings
 
-# How far off the logits are expected to be, as standard deviations.
-PER_CUE = 0.7  # of a vote's evidence, or of a baseline
-PER_COLUMN = 1.5  # of the slope of a term or a feature
-SCALE = 0.4  # of the votes' or the text's whole part, as a factor
-CHOSEN = 3.0  # of the baseline of gold rows that may have been chosen for their class
 MAX_ROWS = 10_000  # more gold rows than these teach only the learners
 FOLDS = 5
+UNKNOWN = 3.0  # the standard deviation of a logit that nothing is known about
+
+
+def say_of(n_rows: int, settings: Settings) -> float:
+    """Return how far so many gold rows are listened to, from 0 to 1."""
+    return float(n_rows / (n_rows + settings.gold_rows))
 
 
 class Correction:
     """The regression of the gold labels on what the logits are made of.
 
+    Its terms are a factor on the votes' part and on the text's, each cue's evidence, and each
+    learner's slopes. Their prior is normal around no change, and widens with the number of rows.
+
     Parameters
     ----------
-    gold : int array of shape (rows,), with -1 where the label is unknown
-    chosen : bool array of shape (rows,)
-        These get a baseline of their own, which is not kept.
-    learners : the learners whose slopes it may change one by one, which is the costly part
+    gold, chosen : as in `Problem`
+
+    Attributes
+    ----------
+    rows : int array
+        The gold rows that it reads.
     """
 
     def __init__(
-        self, logits: Logits, gold: np.ndarray, chosen: np.ndarray, learners: Sequence[Learner] = ()
+        self,
+        logits: Logits,
+        gold: np.ndarray,
+        chosen: np.ndarray,
+        learners: Sequence[Learner],
+        settings: Settings,
     ) -> None:
-        self.logits, self.learners, self.given = logits, learners, np.flatnonzero(gold >= 0)
-        self.rows = rows = self.given[:: -(-len(self.given) // MAX_ROWS)]
-        self.labels = 1.0 * (np.arange(len(logits.voted))[:, None] == gold[rows])
-        self.scores = logits.total[:, rows].astype(float)
+        given = np.flatnonzero(gold >= 0)
+        self.rows = rows = given[:: -(-len(given) // MAX_ROWS)]
+        self._logits, self._learners, chosen = logits, learners, chosen[rows]
+        self._labels = 1.0 * (np.arange(len(logits.voted))[:, None] == gold[rows])
+        self._scores = logits.total[:, rows].astype(float)
+        any_rows, fair_rows = say_of(len(rows), settings), say_of((~chosen).sum(), settings)
+        self._cue_doubt = settings.vote_doubt * fair_rows**0.5
+        self._factor_doubt = self._cue_doubt / 2  # since it multiplies logits of about 2
+        self._slope_doubt = settings.term_doubt * any_rows**0.5
+
         parts = np.array([logits.voted, logits.read])
         parts -= parts.mean(axis=1, keepdims=True)
-        self.means = parts.mean(axis=2, keepdims=True)
-        self.parts = SCALE * (parts[:, :, rows] - self.means)
-        self.blocks: list[Any] = [
-            CHOSEN * chosen[rows, None],
-            PER_CUE * logits.cues[rows],
-            *(PER_COLUMN * learner.vectors[learner.group[rows]] for learner in learners),
+        self._means = parts.mean(axis=2, keepdims=True)
+        parts = parts[:, :, rows] - self._means
+        own_factor = UNKNOWN * chosen * parts.sum(axis=0)
+        self._parts = np.array([own_factor, *(self._factor_doubt * parts)])
+
+        vectors = [learner.vectors[learner.group[rows]] for learner in learners]
+        self._columns = [np.unique(v.indices) if sp.issparse(v) else slice(None) for v in vectors]
+        self._blocks: list[Any] = [
+            UNKNOWN * chosen[:, None],
+            self._cue_doubt * logits.cues[rows][:, :EVERY],
+            *(
+                self._slope_doubt * v[:, used]
+                for v, used in zip(vectors, self._columns, strict=True)
+            ),
         ]
 
     def corrected(self) -> Logits:
         """Return the logits as the gold labels would have them."""
-        factors, (_, by_cue, *by_column) = self._respond(self._solve(self.labels))
-        factors = SCALE * factors
-        logits = self.logits.scaled(*(1 + factors).tolist())
-        logits = logits.shifted(-np.tensordot(factors, self.means, 1))
-        logits = Logits.of(
-            logits.cues, logits.evidence + PER_CUE * by_cue, logits.read, logits.slopes
-        )
-        for position, (learner, slopes) in enumerate(zip(self.learners, by_column, strict=True)):
-            slopes = (PER_COLUMN * slopes).astype(np.float32)
+        factors, (_, by_cue, *by_column) = self._weights(self._solve(self._labels))
+        factors = self._factor_doubt * factors[1:]
+        logits = self._logits.scaled(*(1 + factors).tolist())
+        logits = logits.shifted(-np.tensordot(factors, self._means, 1))
+        logits.evidence[:EVERY] += self._cue_doubt * by_cue
+        logits = Logits.of(logits.cues, logits.evidence, logits.read, logits.slopes)
+        for position, learner in enumerate(self._learners):
+            slopes = np.zeros_like(logits.slopes[position])
+            slopes[self._columns[position]] = self._slope_doubt * by_column[position]
             logits.slopes[position] += slopes
             logits = replace(logits, read=logits.read + (learner.vectors @ slopes)[learner.group].T)
         return logits
 
     def held_out(self) -> np.ndarray:
         """Return the logits of `rows`, each corrected by the labels of the other folds."""
-        scores, folds = self.scores.copy(), np.arange(len(self.rows)) % FOLDS
+        scores, folds = self._scores.copy(), np.arange(len(self.rows)) % FOLDS
         for fold in np.unique(folds):
-            scores += self._kernel(self._solve(self.labels * (folds != fold)), 1) * (folds == fold)
+            change = self._change(self._solve(self._labels * (folds != fold)), first=1)
+            scores += change * (folds == fold)
         return scores
 
     def _solve(self, labels: np.ndarray) -> np.ndarray:
-        return solve_dual(labels, self.scores, self._kernel)
+        return solve_dual(labels, self._scores, self._change)
 
-    def _respond(self, errors: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
-        """Return the parts' factors and the blocks' slopes that the prior makes of the errors."""
-        return np.tensordot(self.parts, errors, 2), [block.T @ errors.T for block in self.blocks]
+    def _weights(self, dual: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+        """Return X' dual, for X the terms scaled by their priors: the factors, then the blocks."""
+        return np.tensordot(self._parts, dual, 2), [block.T @ dual.T for block in self._blocks]
 
-    def _kernel(self, errors: np.ndarray, first_block: int = 0) -> np.ndarray:
-        factors, slopes = self._respond(errors)
-        pairs = zip(self.blocks[first_block:], slopes[first_block:], strict=True)
-        return np.tensordot(factors, self.parts, 1) + sum((block @ s).T for block, s in pairs)
+    def _change(self, dual: np.ndarray, first: int = 0) -> np.ndarray:
+        """Return X X' dual. With `first` = 1, leave out the chosen rows' own terms."""
+        factors, slopes = self._weights(dual)
+        pairs = zip(self._blocks[first:], slopes[first:], strict=True)
+        by_parts = np.tensordot(factors[first:], self._parts[first:], 1)
+        return by_parts + sum((block @ weights).T for block, weights in pairs)

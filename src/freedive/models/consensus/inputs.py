@@ -57,6 +57,20 @@ def check_mask(name: str, mask: Any, n_rows: int) -> np.ndarray | None:
     return values == 1
 
 
+def check_flags(name: str, labels: Any, n_rows: int, cardinality: int) -> np.ndarray:
+    """Return multi-label truth as ones and zeros, with a row of -1 where it is unknown."""
+    values = np.nan_to_num(_numbers(name, labels), nan=-1)
+    if values.shape != (n_rows, cardinality):
+        raise InputError(
+            f"{name} has shape {values.shape}. It needs a 1 or a 0 for each row and class: "
+            f"shape {(n_rows, cardinality)}."
+        )
+    usable = ((values == 0) | (values == 1)).all(axis=1) | (values == -1).all(axis=1)
+    if not usable.all():
+        raise InputError(f"{name}, row {usable.argmin()}: give ones and zeros, or all -1.")
+    return values.astype(np.int8)
+
+
 def _numbers(name: str, values: Any) -> np.ndarray:
     try:
         array = np.asarray(values)

@@ -5,94 +5,156 @@ class first, as in (classes, rows).
 """
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from typing import Any
 
 import numba
 import numpy as np
 import scipy.sparse as sp
 
+from freedive.models.consensus.keywords import Keywords
+from freedive.models.settings import Settings
 from freedive.models.sources.sample import TINY
 
-SMOOTHING = 2.0  # the TF-IDF mass that each term is assumed to have, in the classes' proportions
-RIDGE = 1.0  # the penalty, as a multiple of a feature's sum of squares
 BLOCK_ROWS = 4096
 
 
-class Learner(ABC):
-    """A linear classifier of fixed rows.
+@dataclass(frozen=True, eq=False)
+class Hints:
+    """What a `TermLearner` knows beside the labels.
 
     Attributes
     ----------
-    vectors : dense or sparse matrix of shape (distinct rows, columns)
-        They have about unit length.
-    group : int array of shape (rows,)
-        Each row's place among those.
-    slopes : array of shape (columns, classes)
-        After `learn`, a new row's scores are its vector times these.
+    names : sparse matrix of shape (classes, terms), or None
+        The vectors of the classes' names.
+    keywords : Keywords or None
     """
 
+    names: sp.csr_array | None = None
+    keywords: Keywords | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """What a learner has learned.
+
+    Attributes
+    ----------
+    scores : array of shape (classes, rows)
+        Each row's scores, had it been left out.
+    context : array like `scores`
+        The same without the rules' keywords, where the learner knows them.
+    slopes : array of shape (columns, classes)
+        A new row's scores are its vector times these.
+    """
+
+    scores: np.ndarray
+    context: np.ndarray
     slopes: np.ndarray
 
-    def __init__(self, vectors: Any, weights: np.ndarray) -> None:
-        probe = np.random.default_rng(0).random(vectors.shape[1])
-        # Unlike BLAS, these give equal rows equal sums wherever they lie.
-        sums = vectors @ probe if sp.issparse(vectors) else np.einsum("ij,j->i", vectors, probe)
-        _, first, group, copies = np.unique(sums, True, True, True)
-        order = np.argsort(first)
-        self.group, self.vectors = np.argsort(order)[group], vectors[first[order]]
-        shares = (weights / copies[group]).astype(np.float32)
-        self.merge = sp.csr_array((shares, (self.group, np.arange(len(group)))))
 
-    def learn(self, masses: np.ndarray) -> np.ndarray:
-        """Learn from each row's mass in each class. Return each row's held-out scores."""
-        return self._learn(np.array([self.merge @ mass for mass in masses])).take(
-            self.group, axis=1
-        )
+class Learner(ABC):
+    """A linear classifier of fixed rows. A new kind of evidence about the text is a subclass.
+
+    The fit teaches every learner in each round, and weighs it by how well it predicts the votes.
+
+    Parameters
+    ----------
+    vectors : dense or sparse matrix of shape (distinct rows, columns)
+    group : int array of shape (rows,)
+        Each row's place among those.
+    weights : array of shape (rows,)
+
+    Attributes
+    ----------
+    vectors, group
+        As given, but a vector has about unit length.
+    most_weight : float
+        The most that the fit may multiply its scores by.
+    """
+
+    most_weight = np.inf
+
+    def __init__(self, vectors: Any, group: np.ndarray, weights: np.ndarray) -> None:
+        self.vectors, self.group = vectors, group
+        shares = weights / np.bincount(group)[group]
+        shares = (shares * (vectors.shape[0] / shares.sum())).astype(np.float32)
+        self._merge = sp.csr_array((shares, (group, np.arange(len(group)))))
+
+    def merge(self, values: np.ndarray) -> np.ndarray:
+        """Turn (classes, rows) into weighted means, of shape (classes, distinct rows)."""
+        return np.array([self._merge @ row for row in values], np.float32)
+
+    @abstractmethod
+    def learn(self, masses: np.ndarray, hints: Hints) -> Lesson:
+        """Learn from each row's mass in each class."""
 
     def in_given_units(self, slopes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Turn slopes on `vectors` into slopes on the rows as they were given, and an intercept."""
         return slopes, np.zeros(slopes.shape[1])
 
-    @abstractmethod
-    def _learn(self, masses: np.ndarray) -> np.ndarray: ...
-
 
 class TermLearner(Learner):
-    """Multinomial naive Bayes on TF-IDF vectors."""
+    """Multinomial naive Bayes on TF-IDF vectors (Rennie et al. 2003), with classes of equal size.
 
-    def _learn(self, masses: np.ndarray) -> np.ndarray:
-        matrix = self.vectors
-        counts = np.ascontiguousarray((matrix.T @ masses.T).T)
+    Each term is weighted by how much it tells about the class, so that the many terms that tell
+    little do not drown the few that tell much.
+    """
+
+    def __init__(
+        self, vectors: sp.csr_array, group: np.ndarray, weights: np.ndarray, settings: Settings
+    ) -> None:
+        super().__init__(vectors, group, weights)
+        self.settings, self.most_weight = settings, settings.term_weight
+
+    def learn(self, masses: np.ndarray, hints: Hints) -> Lesson:
+        masses = self.merge(masses)
+        counts = np.ascontiguousarray((self.vectors.T @ masses.T).T)
         sizes = counts.sum(axis=1, keepdims=True) + 1
         lift = sizes.sum() / sizes
-        rates = counts * lift + np.float32(SMOOTHING)
+        if hints.names is not None:
+            counts[hints.names.nonzero()] += self.settings.gold_weight * hints.names.data
+        rates = counts * lift + np.float32(self.settings.smoothing)
         logs = np.log(rates)
-        self.slopes = np.ascontiguousarray((logs - logs.mean(axis=0)).T)
-        scores = np.ascontiguousarray((matrix @ self.slopes).T)
-        _forget(matrix.indptr, matrix.indices, matrix.data, masses * lift, 1 / rates, scores)
-        return scores - scores.mean(axis=0)
+        gains = self._gains(rates, logs, counts.sum(axis=0))
+        slopes = np.ascontiguousarray(((logs - logs.mean(axis=0)) * gains).T)
+        taught = masses * lift, 1 / rates, gains
+
+        def held_out(matrix: sp.csr_array) -> np.ndarray:
+            scores = np.ascontiguousarray((matrix @ slopes).T)
+            _forget(matrix.indptr, matrix.indices, matrix.data, *taught, scores)
+            return (scores - scores.mean(axis=0)).take(self.group, axis=1)
+
+        scores = context = held_out(self.vectors)
+        if (keywords := hints.keywords) is not None:
+            context = (scores - held_out(keywords.vectors)) / keywords.rest[self.group]
+        return Lesson(scores, context, slopes)
+
+    def _gains(self, rates: np.ndarray, logs: np.ndarray, mass: np.ndarray) -> np.ndarray:
+        """Weigh each term by its classes' Kullback-Leibler divergence from equal shares."""
+        totals = rates.sum(axis=0)
+        divergence = np.einsum("ct,ct->t", rates, logs) / totals - np.log(totals / len(rates))
+        gains = (divergence.clip(0) + np.float32(1e-3)) ** np.float32(self.settings.focus)
+        return gains / np.sqrt((gains**2 @ mass + TINY) / (mass.sum() + TINY))
 
 
 class FeatureLearner(Learner):
-    """Ridge regression on standardised features."""
+    """Ridge regression on standardised features. The penalty is a feature's sum of squares."""
 
-    def __init__(self, features: np.ndarray, weights: np.ndarray) -> None:
-        super().__init__(features, weights)
-        self.weights = self.merge.sum(axis=1)
-        self.mean, spread = (
-            self.vectors.mean(axis=0, dtype=float),
-            self.vectors.std(axis=0, dtype=float),
-        )
+    def __init__(self, features: np.ndarray, group: np.ndarray, weights: np.ndarray) -> None:
+        super().__init__(features, group, weights)
+        self.weights = self._merge.sum(axis=1)
+        self.mean, spread = features.mean(axis=0, dtype=float), features.std(axis=0, dtype=float)
         varies = spread > 1e-9 * np.abs(self.mean)
         self.scale = np.divide(
             1, spread * np.sqrt(len(spread)), np.zeros_like(spread), where=varies
         )
-        blocks = np.array_split(self.vectors, len(self.vectors) // BLOCK_ROWS + 1)
+        blocks = np.array_split(features, len(features) // BLOCK_ROWS + 1)
         self.vectors = np.vstack(
             [((b - self.mean) * self.scale).astype(np.float32) for b in blocks]
         )
         rooted = np.array_split(self.vectors * np.sqrt(self.weights)[:, None], len(blocks))
-        penalty = RIDGE * self.weights.sum() / len(spread) * np.eye(len(spread))
+        penalty = self.weights.sum() / len(spread) * np.eye(len(spread))
         self.inverse = np.linalg.inv(sum((b.T @ b for b in rooted), penalty)).astype(np.float32)
         self.leverage = np.concatenate([((b @ self.inverse) * b).sum(axis=1) for b in rooted])
 
@@ -100,14 +162,16 @@ class FeatureLearner(Learner):
         slopes = slopes * self.scale[:, None]
         return slopes, -self.mean @ slopes
 
-    def _learn(self, masses: np.ndarray) -> np.ndarray:
+    def learn(self, masses: np.ndarray, hints: Hints) -> Lesson:
+        masses = self.merge(masses)
         targets = masses / np.maximum(masses.sum(axis=0), TINY)
         shares = (targets @ self.weights / self.weights.sum())[:, None]
         targets = (targets - shares) / np.sqrt(shares * (1 - shares) + 1e-4)
         targets -= targets.mean(axis=0)
         slopes = (targets * self.weights) @ self.vectors @ self.inverse
-        self.slopes = slopes.T
-        return (slopes @ self.vectors.T - self.leverage * targets) / (1 - self.leverage)
+        scores = (slopes @ self.vectors.T - self.leverage * targets) / (1 - self.leverage)
+        scores = scores.take(self.group, axis=1)
+        return Lesson(scores, scores, slopes.T)
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -117,6 +181,7 @@ def _forget(
     values: np.ndarray,
     masses: np.ndarray,
     inverse_rates: np.ndarray,
+    gains: np.ndarray,
     scores: np.ndarray,
 ) -> None:
     """Take each row's own mass out of the rates of its terms, and correct its scores."""
@@ -128,10 +193,10 @@ def _forget(
                 terms = columns[indptr[row] : indptr[row + 1]]
                 weights, total = values[indptr[row] : indptr[row + 1]], np.float32(0)
                 for i in range(len(terms)):
-                    left = one - weights[i] * mass * inverse[np.uint32(terms[i])]
+                    term = np.uint32(terms[i])
+                    left = one - weights[i] * mass * inverse[term]
                     # Borchardt's formula for the logarithm, since square roots run in parallel.
                     root = np.sqrt(max(left, np.float32(1e-6)))
-                    total += (
-                        weights[i] * (root - one) / (root + one + np.float32(4) * np.sqrt(root))
-                    )
+                    log = (root - one) / (root + one + np.float32(4) * np.sqrt(root))
+                    total += weights[i] * gains[term] * log
                 scores[c, row] += 12 * total

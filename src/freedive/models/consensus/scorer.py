@@ -1,5 +1,6 @@
 """The fitted result, apart from how it was fitted: a linear scorer of votes, text and features."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Self
@@ -10,6 +11,7 @@ import polars as pl
 from freedive.errors import InputError
 from freedive.features import TextSpace, TextVectors
 from freedive.models.checks import check_saved
+from freedive.models.consensus.learners import Learner
 from freedive.models.sources import SourceModel
 from freedive.storage import State
 from freedive.votes import Votes
@@ -46,7 +48,7 @@ class Explanation:
 
 
 @dataclass(frozen=True, eq=False)
-class Reader:
+class TextScorer:
     """What a row's text and features add to its logits.
 
     Attributes
@@ -59,6 +61,16 @@ class Reader:
     space: TextSpace | None = None
     term_weights: np.ndarray | None = None
     feature_weights: np.ndarray | None = None
+
+    @classmethod
+    def of(
+        cls, space: TextSpace | None, learners: Sequence[Learner], slopes: Sequence[np.ndarray]
+    ) -> tuple[Self, np.ndarray | float]:
+        """Return the scorer with these learners' slopes, and what it adds to every row's logits."""
+        given = [learner.in_given_units(own) for learner, own in zip(learners, slopes, strict=True)]
+        weights = [own for own, _ in given]
+        by_term = None if space is None else weights.pop(0).astype(np.float32)
+        return cls(space, by_term, *weights), sum(intercept for _, intercept in given)
 
     def logits(
         self, texts: pl.Series | TextVectors | None, features: np.ndarray | None
@@ -97,7 +109,7 @@ class Reader:
 
     @classmethod
     def from_state(cls, state: State, cardinality: int) -> Self:
-        """Rebuild a saved reader. A `ValueError` means that the state was altered."""
+        """Rebuild a saved scorer. A `ValueError` means that the state was altered."""
         space, by_term, by_feature = None, None, state["feature_weights"]
         if state["space"] is not None:
             space = TextSpace.from_state(state["space"])
@@ -108,7 +120,7 @@ class Reader:
 
 
 def explain(sources: SourceModel, votes: Votes, read: np.ndarray | None) -> Explanation:
-    """Gather the parts of the logits, given what the reader adds."""
+    """Gather the parts of the logits, given what the text adds."""
     prior = sources.baseline(votes)
     source = sources.outcomes.match(votes.outcomes)[0][votes.outcomes.source[votes.indices]]
     text = np.zeros_like(prior) if read is None else read.astype(float)

@@ -1,2 +1,3 @@
-from .fit import fit_sources as fit_sources
+from .fit import Weighing as Weighing
+from .fit import weigh_sources as weigh_sources
 from .model import SourceModel as SourceModel

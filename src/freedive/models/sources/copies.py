@@ -6,18 +6,15 @@ from freedive.models.sources.sample import TINY, Sample
 
 MIN_VOTES = 50  # fewer can be equal by chance
 MAX_COMPARED = 128  # near-copies are looked for among this many of the busiest sources
-# The correlations at which groups are proposed, and how much a group may disagree within itself,
-# as a share of what independent errors would give.
-SURE = (0.9, 0.8, 0.7), 0.25
-LIKELY = (0.9, 0.8, 0.7, 0.6), 0.5
+LEVELS = 0.9, 0.8, 0.7, 0.6  # the correlations at which groups are looked for, tightest first
 
 
-def find_copies(sample: Sample, one_sided: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Group the sources that are surely copies, and those that are likely to be.
+def find_copies(sample: Sample, one_sided: np.ndarray, disagreement: float) -> np.ndarray:
+    """Return a group number per source, counting up from 0 in the order of the sources.
 
-    Each result has a group number per source, counting up from 0 in the order of the sources.
     Good sources agree too, so agreement alone proves nothing. A group is taken for near-copies if
-    it agrees far more than its accuracy explains, as judged by the sources outside it.
+    it disagrees within itself less than `disagreement` times as much as independent sources of
+    its accuracy would. The sources outside the group tell that accuracy.
     """
     totals = sample.by_source(sample.counts)
     exact = np.arange(len(totals))
@@ -26,15 +23,11 @@ def find_copies(sample: Sample, one_sided: np.ndarray) -> tuple[np.ndarray, np.n
     exact[busy] = busy[first[same]]
     distinct = busy[np.sort(first)]
     compared = distinct[np.argsort(-totals[distinct], kind="stable")[:MAX_COMPARED]]
-    correlations = _correlations(sample, compared)
-
-    def group(levels: tuple[float, ...], disagreement: float) -> np.ndarray:
-        leaders = np.arange(len(totals))
-        leaders[compared] = compared[_near(correlations, one_sided[compared], levels, disagreement)]
-        _, first, numbers = np.unique(leaders[exact], return_index=True, return_inverse=True)
-        return np.argsort(np.argsort(first))[numbers]
-
-    return group(*SURE), group(*LIKELY)
+    near = _near(_correlations(sample, compared), one_sided[compared], disagreement)
+    leaders = np.arange(len(totals))
+    leaders[compared] = compared[near]
+    _, first, numbers = np.unique(leaders[exact], return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[numbers]
 
 
 def _fingerprints(sample: Sample) -> np.ndarray:
@@ -67,13 +60,11 @@ def _correlations(sample: Sample, sources: np.ndarray) -> np.ndarray:
     return covariance / np.outer(spread, spread)
 
 
-def _near(
-    correlations: np.ndarray, one_sided: np.ndarray, levels: tuple[float, ...], disagreement: float
-) -> np.ndarray:
+def _near(correlations: np.ndarray, one_sided: np.ndarray, disagreement: float) -> np.ndarray:
     """Return, for each source, the first of its near-copies."""
     groups = np.arange(len(correlations))
     closest = (correlations - np.diag(np.diag(correlations))).max(axis=1, initial=0)
-    for level in levels:
+    for level in LEVELS:
         if not (linked := np.flatnonzero(closest >= level)).size:
             continue
         proposed = np.arange(len(groups))
@@ -91,7 +82,7 @@ def _near(
             explained = (links**2).sum() / witnessed if witnessed > TINY else 1
             agreement = (correlations * pairs)[inside].max(axis=1).mean()
             # Rules that fire on nearly the same rows need no witness: they cannot disagree.
-            alike = level == levels[0] and one_sided[inside].all()
+            alike = level == LEVELS[0] and one_sided[inside].all()
             if alike or 1 - agreement < disagreement * (1 - explained):
                 groups[inside] = leader
     return groups

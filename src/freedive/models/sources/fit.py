@@ -1,119 +1,153 @@
-"""Choose among the estimators by what the votes look like, and blend their results."""
+"""What each vote is worth, as far as the votes themselves can tell.
+
+The model is Dawid and Skene's (1979), fitted by EM. It assumes that sources are independent given
+the class. Real ones are not, and EM mistakes their dependence for precision, however many rows
+there are. So the fit is tested, and as far as it fails, a vote keeps its prior weight.
+
+Arrays have the class first, as in (classes, outcomes).
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
+from freedive.models.settings import Settings
 from freedive.models.sources.copies import find_copies
-from freedive.models.sources.corrections import follow_balance, follow_gold
-from freedive.models.sources.crowd import POOL_VOTES, fit_crowd
-from freedive.models.sources.independent import fit_independent
-from freedive.models.sources.model import SourceModel
-from freedive.models.sources.rules import fit_cautious
-from freedive.models.sources.sample import TINY, Logits, Sample, normalised, softmax
-from freedive.votes import Votes
+from freedive.models.sources.misfit import PairTest, critical_value
+from freedive.models.sources.sample import TINY, Sample, normalised, softmax
 
-ONE_SIDED = 0.99  # the share of a source's votes that say the same thing, if it is a rule
-CROWD = 30  # this many workers check one another well enough to be trusted as a crowd
-DEFAULT = 0.9  # the least probability of the default class on a row with no vote
+MAX_STEPS, TOLERANCE = 30, 1e-3  # EM stops when less than this share of the rows changes class
 
 
-def fit_sources(
-    votes: Votes,
-    *,
-    balance: np.ndarray | None = None,
-    default_class: int | None = None,
-    gold: np.ndarray | None = None,
-    gold_random: np.ndarray | None = None,
-    weights: np.ndarray | None = None,
-) -> SourceModel:
-    """Learn what each vote is worth. The arguments are trusted to be valid.
+@dataclass(frozen=True, eq=False)
+class Weighing:
+    """On votes alone, a row's logits are `prior`, `silence` and the `evidence` of its votes.
 
-    Parameters
+    Attributes
     ----------
-    votes : Votes
-    balance : array of shape (classes,), optional
-        The classes' shares, which sum to one.
-    default_class : int, optional
-        The class of a row with no vote.
-    gold : int array of shape (rows,), optional
-        True labels, with -1 where the label is unknown.
-    gold_random : bool array of shape (rows,), optional
-        The gold rows that were drawn at random; by default all were. Only these tell the balance.
-    weights : array of shape (rows,), optional
-        How many rows each row stands for.
+    evidence : array of shape (classes, outcomes)
+    silence : array of shape (classes,)
+        The evidence of no rule firing. A rule's own evidence takes its part of this back.
+    prior : array of shape (classes,)
+    unclaimed : array of shape (classes,)
+        What a row with no vote gets besides: a vote for the default class, if there is one.
+    copies : int array of shape (sources,)
+        Sources with the same number are copies or near-copies, and share one vote's weight.
+    """
+
+    evidence: np.ndarray
+    silence: np.ndarray
+    prior: np.ndarray
+    unclaimed: np.ndarray
+    copies: np.ndarray
+
+
+def weigh_sources(sample: Sample, default: int | None, settings: Settings) -> Weighing:
+    """Learn what each vote is worth.
 
     Examples
     --------
     >>> from freedive.votes import as_votes
-    >>> votes = as_votes([[0, 0, 1], [1, 1, 1], [0, 0, 0], [1, 1, 0]] * 3)
-    >>> model = fit_sources(votes)
-    >>> model.log_proba(votes[:4]).argmax(axis=1), int(model.precision.argmin())
-    (array([0, 1, 0, 1]), 2)
+    >>> votes = as_votes([[0, 0, 1], [1, 1, 1], [0, 0, 0], [1, 1, 0]] * 5)
+    >>> evidence = weigh_sources(Sample.draw(votes, None), None, Settings()).evidence
+    >>> int(votes.outcomes.source[np.ptp(evidence, axis=0).argmin()])  # the one that guesses
+    2
     """
-    sample, outcomes = Sample.draw(votes, gold, gold_random, weights), votes.outcomes
-    totals, commonest = sample.by_source(sample.counts), np.zeros(outcomes.n_sources)
-    np.maximum.at(commonest, outcomes.source, sample.counts)
-    one_sided = commonest >= ONE_SIDED * totals
-    given = None if balance is None else normalised(np.maximum(balance, 1e-6))
-    copies = _settle_copies(sample, one_sided, given)
+    sources, k = _Sources(sample, settings), sample.votes.outcomes.cardinality
+    depth, covered = sample.by_row(sources.shares), sample.votes.covered
+    unclaimed = np.where(np.arange(k) == default, np.log1p((k - 1) * settings.odds), 0)
+    by_default = np.outer(unclaimed, ~covered)
+    heard = sample.weights * (1 - (1 - settings.lone_vote) / np.maximum(depth, 1))
+    heard *= covered | (default is not None)
 
-    logits = _blend(sample, one_sided, copies, given)
-    if default_class is not None:
-        default = np.arange(outcomes.cardinality) == default_class
-        silent = np.log(DEFAULT * default + (1 - DEFAULT) * softmax(logits.silent.copy()) + TINY)
-        logits = Logits(logits.evidence, logits.bias, silent)
-    if given is not None:
-        logits = follow_balance(sample, logits, given)
-    logits = follow_gold(sample, logits, _shares(copies)[outcomes.source])
+    test = PairTest(sample, sources.shares, sources.copies)
+    proba = softmax(sample.by_row(sources.believed) + by_default)
+    balance, dispersion = np.full(k, 1 / k), 1.0
+    for step in range(MAX_STEPS):
+        evidence, silence = sources.estimate(sample.by_outcome(proba * heard), balance, dispersion)
+        before, baseline = proba, silence + np.log(balance)
+        proba = softmax(sample.by_row(evidence) + baseline[:, None] + by_default)
+        misfit, freedom = test.misfit(proba)
+        # As in quasi-likelihood (Wedderburn 1974), this many rows are worth one.
+        dispersion = max((misfit + 1) / (freedom + 1), 1)
+        balance = normalised(proba @ heard + dispersion)
+        moved = np.abs(proba - before).sum(axis=0) @ sample.weights
+        if step and moved < TOLERANCE * sample.weights.sum():
+            break
 
-    masses = sample.masses(softmax(sample.score(logits)))
-    right = sample.by_source(sample.right(masses))
-    return SourceModel(
-        outcomes,
-        np.ascontiguousarray((logits.evidence - logits.evidence.mean(axis=0)).T),
-        logits.bias - logits.bias.mean(),
-        logits.silent - logits.silent.mean(),
-        normalised(masses.sum(axis=1) + TINY) if balance is None else balance,
-        np.where(totals > 0, np.minimum(right / np.maximum(totals, TINY), 1), np.nan),
-        copies,
+    passed = min(critical_value(freedom, settings.significance) / max(misfit, TINY), 1)
+    passed *= 1 - sources.rule * max(1 - freedom, 0)  # two or three rules fit whatever they say
+    least = settings.worker_trust + sources.rule * (settings.rule_trust - settings.worker_trust)
+    trust = least + (1 - least) * passed
+    overall = trust @ normalised(sources.shares * sample.counts)
+    # Where the sources are not independent, n votes on a row are worth about root n.
+    votes_a_row = max(depth @ sample.weights / max(covered @ sample.weights, TINY), 1)
+    heat = votes_a_row ** ((1 - 1 / dispersion) / 2)
+    return Weighing(
+        (sources.believed + trust * (evidence - sources.believed)) / heat,
+        overall * silence / heat,
+        overall * np.log(balance) / heat,
+        unclaimed,
+        sources.copies,
     )
 
 
-def _settle_copies(sample: Sample, one_sided: np.ndarray, balance: np.ndarray | None) -> np.ndarray:
-    """Merge the likely copies too if that leaves independent sources."""
-    sure, likely = find_copies(sample, one_sided)
-    if (sure == likely).all() or _crowdedness(sample, likely, one_sided) == 1:
-        return sure
-    found = fit_independent(sample, _shares(likely)[sample.votes.outcomes.source], likely, balance)
-    return likely if found is not None and found[1] > 0.5 else sure
+class _Sources:
+    """What is believed of the sources beforehand, and EM's estimate of them.
 
+    Attributes
+    ----------
+    copies : int array of shape (sources,)
+    shares : array of shape (outcomes,)
+        1, or 1 / n if the outcome's source is one of n copies.
+    rule : array of shape (outcomes,)
+        1 for a rule, which says one thing and chooses where. 0 for a worker, who can name any
+        class and does not choose the rows. A short run of one answer lies between.
+    believed : array of shape (classes, outcomes)
+        Each vote's evidence at its prior precision.
+    """
 
-def _shares(copies: np.ndarray) -> np.ndarray:
-    return 1 / np.bincount(copies)[copies]
+    def __init__(self, sample: Sample, settings: Settings) -> None:
+        self.sample, self.settings = sample, settings
+        outcomes, counts, allowed = sample.votes.outcomes, sample.counts, sample.allowed
+        totals, commonest = sample.by_source(counts), np.zeros(outcomes.n_sources)
+        np.maximum.at(commonest, outcomes.source, counts)
+        one_sided = commonest >= settings.one_sided * totals
+        self.copies = find_copies(sample, one_sided, settings.copy_disagreement)
+        self.shares = 1 / np.bincount(self.copies)[self.copies][outcomes.source]
+        sure = 1.0 if one_sided.all() else totals / (totals + settings.prior_votes)
+        width = allowed.sum(axis=0)
+        self.rule = np.where(width > 1, 1, (one_sided * sure)[outcomes.source])
 
+        # A rule's odds of being right fall in proportion to its votes, and to its class's votes.
+        spread, weighed = normalised(allowed), self.shares * counts
+        own, of_class = np.log(counts + 1), spread @ weighed + 1
+        breadth = own - own @ normalised(weighed) + np.log(of_class / of_class.mean()) @ spread
+        odds = settings.odds * np.exp(-self.rule * breadth)
+        self.believed = allowed * self.shares * np.log1p((outcomes.cardinality - 1) * odds)
+        # "Not X" gets the same likelihood ratio as "X", which makes it right more often.
+        self._prior = 1 - 1 / (1 + odds * width**2)
 
-def _blend(
-    sample: Sample, one_sided: np.ndarray, copies: np.ndarray, balance: np.ndarray | None
-) -> Logits:
-    crowd = _crowdedness(sample, copies, one_sided)
-    shares = _shares(copies)[sample.votes.outcomes.source]
-    if crowd == 1:
-        return fit_crowd(sample, shares, one_sided, balance)
-    logits = fit_cautious(sample, shares, balance)
-    if crowd > 0:
-        logits = logits.toward(fit_crowd(sample, shares, one_sided, balance), crowd)
-    # Where nothing shows that the sources are independent, n votes are worth about root n.
-    depth = shares @ sample.counts / max(sample.weights @ sample.votes.covered, TINY)
-    heat = max(depth, 1) ** 0.5
-    logits = Logits(logits.evidence / heat, logits.bias / heat, logits.silent)
-    found = fit_independent(sample, shares, copies, balance)
-    return logits if found is None else logits.toward(*found)
+    def estimate(
+        self, joint: np.ndarray, balance: np.ndarray, dispersion: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the log likelihood of each vote in place of silence, and of silence from all.
 
-
-def _crowdedness(sample: Sample, copies: np.ndarray, one_sided: np.ndarray) -> float:
-    """Return 1 for many workers, 0 for rules, and a value between for a few workers or a mix."""
-    totals, shares = sample.by_source(sample.counts), _shares(copies)
-    # A source with few votes is one-sided by chance, so it has little say.
-    say = shares * totals / (totals + POOL_VOTES)
-    workers = normalised(say) @ ~one_sided
-    colleagues = np.clip((shares @ ~one_sided - 1) / (CROWD - 1), 0, 1)
-    return float(colleagues**0.5 * np.clip(4 * workers - 2, 0, 1))
+        `joint` counts each outcome's rows in each class. This is EM's M step.
+        """
+        sample, rule, prior_votes = self.sample, self.rule, self.settings.prior_votes
+        source, allowed = sample.votes.outcomes.source, sample.allowed
+        seen, strength = joint.sum(axis=0), prior_votes * dispersion**rule
+        right = sample.by_source(np.einsum("co,co->o", joint, allowed))[source]
+        accuracy = (right + strength * self._prior) / (sample.by_source(seen)[source] + strength)
+        # A worker who is as good on every class is right more often when naming a common one.
+        chance = balance @ allowed
+        wrong = (1 - chance) * (1 - accuracy) / (len(balance) - 1)
+        precision = rule * accuracy + (1 - rule) * chance * accuracy / (chance * accuracy + wrong)
+        # The lift is P(class | outcome) / P(class). Only a worker has confusions of its own.
+        lift = np.where(allowed, precision / chance, (1 - precision) / (1 - chance)) + TINY
+        lift += (joint / balance[:, None] - seen * lift) * ((1 - rule) / (seen + prior_votes))
+        firing = sample.by_source(lift * (sample.counts / max(sample.weights.sum(), TINY)))
+        silence = np.log(np.maximum(1 - firing, 1 - self.settings.precision))[:, source] * rule
+        evidence = np.log(lift) - (1 - rule) * np.log(firing + TINY)[:, source] - silence
+        return evidence * self.shares, silence @ (self.shares / np.bincount(source)[source])

@@ -38,10 +38,6 @@ function drawCoverage() {
   ];
   byId("coverage").append(...parts.map(([name, size, kind, tone]) =>
     barRow(el("span", {}, name), size / documents, ofAll(size), () => showDocuments({ kind }), tone)));
-  if (figures.gold) {
-    const random = number(figures.random_gold);
-    byId("coverage").append(note(`${counted(figures.gold, "gold label")}, ${random} drawn at random.`));
-  }
 }
 
 function drawConfidence() {

@@ -1,0 +1,110 @@
+"""The steps by which the votes, the balance and the gold labels each enter the logits.
+
+Arrays have the class first, as in (classes, rows).
+"""
+
+import numpy as np
+
+from freedive.models.consensus.calibration import shift_to
+from freedive.models.consensus.gold import Correction, say_of
+from freedive.models.consensus.learners import Learner
+from freedive.models.consensus.logits import EVERY, Logits, cues_of
+from freedive.models.consensus.problem import Problem
+from freedive.models.settings import Settings
+from freedive.models.sources import Weighing
+from freedive.models.sources.sample import normalised, softmax
+
+
+class Evidence:
+    """All that is known about the rows of one problem.
+
+    Attributes
+    ----------
+    counts, weights : arrays of shape (rows,)
+        How many rows each row stands for, and the same as shares that sum to one.
+    say : float
+        How far the gold rows speak for the others, from 0 to 1. Chosen rows do not.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        counts: np.ndarray,
+        weighing: Weighing,
+        learners: list[Learner],
+        settings: Settings,
+    ) -> None:
+        self.problem, self.learners, self.settings = problem, learners, settings
+        self.counts, self.weights = counts.astype(np.float32), normalised(counts).astype(np.float32)
+        self._weighing, self._cues, self.say = weighing, cues_of(problem.votes), 0.0
+        if problem.gold is not None and problem.chosen is not None:
+            self.say = say_of(((problem.gold >= 0) & ~problem.chosen).sum(), settings)
+
+    def votes_alone(self) -> Logits:
+        """Return the logits that the votes give if nothing else is known."""
+        weighing = self._weighing
+        baselines = weighing.unclaimed, weighing.silence + weighing.prior
+        return self._logits(np.vstack([weighing.evidence.T, *baselines]))
+
+    def voted(self, shares: np.ndarray) -> Logits:
+        """Return the votes' logits without a baseline, for classes that have these shares."""
+        evidence = np.vstack([self._weighing.evidence.T, 0 * shares, self._weighing.silence])
+        if (default := self.problem.default) is not None:
+            # A rule for a rare class is right about as often as any, so its vote says more.
+            outcomes = self.problem.votes.outcomes
+            plain = np.flatnonzero(~outcomes.negated)
+            label = outcomes.label[plain]
+            evidence[plain, label] += np.log(shares[default] / shares).clip(0)[label]
+        return self._logits(evidence)
+
+    def balanced(self, logits: Logits, shares: np.ndarray) -> Logits:
+        """Give the logits the baseline with which their mean probabilities are these shares."""
+        return logits.shifted(shift_to(logits.total, shares, self.weights))
+
+    def shares(self, proba: np.ndarray) -> np.ndarray:
+        """Return the mean probabilities."""
+        return normalised((proba @ self.weights).astype(float) + 1e-9)
+
+    def with_gold(self, masses: np.ndarray, weight: float = 1) -> np.ndarray:
+        """Give each gold row this much mass in its own class and none in any other, in place."""
+        if (gold := self.problem.gold) is not None:
+            masses[:, gold >= 0] = weight * (np.arange(len(masses))[:, None] == gold[gold >= 0])
+        return masses
+
+    def corrected_to_teach(self, logits: Logits) -> Logits:
+        """Correct the logits by any gold labels, and make them surer as far as those have a say."""
+        correction = self._correction(logits)
+        return logits if correction is None else self._sharpened(correction.corrected(), 2)
+
+    def corrected(self, logits: Logits) -> tuple[Logits, np.ndarray]:
+        """Correct the logits by any gold labels. Also return their total with gold held out."""
+        if (correction := self._correction(logits)) is None:
+            return logits, logits.total
+        found = correction.corrected()
+        # The labels, and not only the soft probabilities, should have the shares that gold shows.
+        back = 1 / self._heat
+        logits = self._sharpened(found, 1).scaled(back, back)
+        total, shift = logits.total, logits.evidence[EVERY] - found.evidence[EVERY]
+        total[:, correction.rows] = correction.held_out() + shift[:, None]
+        return logits, total
+
+    @property
+    def _heat(self) -> float:
+        """Self-taught logits are too sure of themselves, by this factor, to be corrected."""
+        return 1 + self.say if self.learners else 1
+
+    def _correction(self, logits: Logits) -> Correction | None:
+        gold, chosen = self.problem.gold, self.problem.chosen
+        if gold is None or chosen is None:
+            return None
+        return Correction(self._sharpened(logits, -1), gold, chosen, self.learners, self.settings)
+
+    def _sharpened(self, logits: Logits, power: int) -> Logits:
+        """Scale the logits by a power of the heat, and keep their mean probabilities."""
+        if (factor := self._heat**power) == 1:
+            return logits
+        return self.balanced(logits.scaled(factor, factor), self.shares(softmax(logits.total)))
+
+    def _logits(self, evidence: np.ndarray) -> Logits:
+        nothing_read = np.zeros((evidence.shape[1], len(self.weights)), np.float32)
+        return Logits.of(self._cues, evidence, nothing_read, [])

@@ -1,0 +1,66 @@
+"""One question to answer about every row, and its answer."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from freedive.models.consensus.scorer import TextScorer
+from freedive.models.sources import SourceModel
+from freedive.votes import Votes
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Which one class does each row have? A multi-label model asks this once for each class.
+
+    Attributes
+    ----------
+    votes : Votes
+    balance : array of shape (classes,), or None
+        The stated shares, which sum to one.
+    default : int or None
+    names : tuple of str, or None
+        The classes' names.
+    gold : int array of shape (rows,), or None
+        True labels, with -1 where the label is unknown. At least one is known.
+    chosen : bool array of shape (rows,), or None if there is no gold
+        The gold rows that may have been picked for their class, or for being labelled wrongly.
+    """
+
+    votes: Votes
+    balance: np.ndarray | None
+    default: int | None
+    names: tuple[str, ...] | None
+    gold: np.ndarray | None = None
+    chosen: np.ndarray | None = None
+
+    def take(self, rows: np.ndarray | slice) -> Self:
+        """Keep some of the rows."""
+        if self.gold is None or self.chosen is None:
+            return replace(self, votes=self.votes[rows])
+        return replace(self, votes=self.votes[rows], gold=self.gold[rows], chosen=self.chosen[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A fitted linear model.
+
+    Attributes
+    ----------
+    sources : SourceModel
+    text : TextScorer
+    gold_proba : array of shape (gold rows, classes)
+        Each gold row's probabilities when its own label is hidden.
+    held_out : array of shape (rows, classes), or None if no text or feature was read
+        Each row's probabilities, by learners that did not learn from it.
+    """
+
+    sources: SourceModel
+    text: TextScorer
+    gold_proba: np.ndarray
+    held_out: np.ndarray | None = None
+
+    def proba(self, votes: Votes) -> np.ndarray:
+        """Return the probabilities of the rows that were fitted, given their votes."""
+        return self.sources.proba(votes) if self.held_out is None else self.held_out
