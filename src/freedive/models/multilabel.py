@@ -163,10 +163,12 @@ class MultilabelModel(ConsensusEstimator):
             flags[~flags.any(axis=1), default] = True
         return flags, np.maximum(proba, 1 - proba).prod(axis=1)
 
-    def _adopt(self, solutions: list[Solution], outcomes: Outcomes) -> None:
+    def _adopt(
+        self, solutions: list[Solution], gold_proba: list[np.ndarray], outcomes: Outcomes
+    ) -> None:
         self.models_ = [ConsensusModel(2, default_class=0) for _ in solutions]
-        for model, solution in zip(self.models_, solutions, strict=True):
-            model._adopt([solution], solution.sources.outcomes)
+        for model, solution, proba in zip(self.models_, solutions, gold_proba, strict=True):
+            model._adopt([solution], [proba], solution.sources.outcomes)
         self.outcomes_ = outcomes
 
 

@@ -71,7 +71,7 @@ class Settings:
     rule_trust: float = 0.15
     worker_trust: float = 0.6
     one_sided: float = 0.99
-    copy_disagreement: float = 0.35
+    copy_disagreement: float = 0.5
     significance: float = 0.001
     rounds: int = 6
     smoothing: float = 1.8

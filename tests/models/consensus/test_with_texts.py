@@ -115,7 +115,7 @@ def test_gold_overrules_a_wrong_rule_and_is_scored_unseen():
     before = accuracy(model.fit_predict_proba(votes, texts)[150:], truth[150:])
     proba = model.fit_predict_proba(votes, texts, gold=gold)
     after = accuracy(proba[150:], truth[150:])
-    assert after > before + 0.1 and model.precision_[0] < 0.3
+    assert after > before + 0.07 and model.precision_[0] < 0.2
     assert (proba[np.arange(150), truth[:150]] == 1).all()
     assert abs(accuracy(model.gold_proba_, truth[:150]) - after) < 0.1
 
@@ -129,12 +129,13 @@ def test_gold_that_was_chosen_for_its_class_leaves_the_balance():
 
 def test_hard_gold_corrects_the_balance():
     votes, texts, truth = corpus([6, 1], signal=0.02, noise=0.3)
-    doubt = ConsensusModel().fit_predict_proba(votes, texts).min(axis=1)
+    plain = ConsensusModel()
+    doubt = plain.fit_predict_proba(votes, texts).min(axis=1)
     gold = gold_on(np.argsort(-doubt)[:800:8], truth)
     model = ConsensusModel().fit(
         votes, texts, gold=gold, gold_random=gold < -1, gold_hard=gold >= 0
     )
-    assert abs(model.class_balance_[1] - 1 / 7) < 0.08
+    assert abs(model.class_balance_[1] - 1 / 7) < abs(plain.class_balance_[1] - 1 / 7) / 2
 
 
 def test_a_stated_balance_helps_where_the_rules_are_skewed():

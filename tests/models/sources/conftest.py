@@ -42,7 +42,7 @@ def draw():
 
 @pytest.fixture(scope="session", params=["rules", "dependent rules", "few workers", "crowd", "mix"])
 def case(request):
-    """Votes on three classes that reach each of the estimators, and their truth."""
+    """Votes on three classes from each kind of source, and their truth."""
     data = Draw(1500, [0.5, 0.3, 0.2])
     rules = data.rules([0, 1, 2] * 3, 0.4, 0.05)
     crowd = data.workers(np.linspace(0.45, 0.9, 40), 0.1)

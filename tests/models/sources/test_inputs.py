@@ -34,12 +34,15 @@ def test_the_order_of_rows_sources_and_classes_is_irrelevant(case):
         np.testing.assert_allclose(found[:, renamed[:3]], expected[rows], atol=1e-4)
 
 
-def test_weights_count_as_repeated_rows(case):
-    _, L = case
-    weights = np.random.default_rng(0).integers(1, 4, len(L))
-    repeated = ConsensusModel().fit(np.repeat(L, weights, axis=0))
-    weighted = ConsensusModel().fit(L, weights=weights)
-    np.testing.assert_allclose(weighted.predict_proba(L), repeated.predict_proba(L), atol=1e-5)
+def test_weights_undo_an_uneven_sample_in_any_units(draw):
+    data = draw(20_000, [0.8, 0.2])
+    L = data.workers([0.85] * 5, 0.8)
+    chance = np.where((L == 0).sum(axis=1) > 2, 0.1, 1)
+    kept = data.chance(chance)
+    model = ConsensusModel().fit(L[kept], weights=1 / chance[kept])
+    assert model.class_balance_[0] == pytest.approx(0.8, abs=0.02)
+    scaled = ConsensusModel().fit(L[kept], weights=1000 / chance[kept])
+    np.testing.assert_allclose(scaled.predict_proba(L), model.predict_proba(L), atol=1e-5)
 
 
 def test_the_baseline_and_the_contributions_add_up_to_the_logits(case):

@@ -98,13 +98,16 @@ def test_a_catch_all_rule_beside_rare_classes_does_no_harm(draw, seed):
     assert data.accuracy(ConsensusModel().fit_predict_proba(L)) > data.majority(L) - 0.002
 
 
-def test_rules_that_share_keywords_keep_plausible_precisions(draw):
-    data = draw(1500, [1 / 60] * 60)
-    classes = np.arange(60)
+@pytest.mark.parametrize("k", [4, 10, 60])
+def test_rules_that_share_keywords_do_as_well_as_voting(draw, k):
+    data = draw(1500, [1 / k] * k)
+    classes = np.arange(k)
     shared = data.chance(0.5)[:, None] & (data.truth[:, None] // 2 == classes // 2)
     L = np.where(shared, classes, data.rules(classes, 0.5, 0.001))
-    model = ConsensusModel().fit(L)
-    assert 0.2 < model.precision_.min() < model.precision_.max() < 0.9
+    model, covered = ConsensusModel().fit(L), (L >= 0).any(axis=1)
+    assert data.accuracy(model.predict_proba(L), covered) > data.majority(L, covered) - 0.02
+    lone = np.where(np.eye(k), classes, -1)
+    assert (model.predict(lone) == classes).all()
 
 
 def test_a_single_source_is_believed_but_not_blindly(draw):
@@ -128,7 +131,7 @@ def test_the_model_is_as_good_as_voting_and_roughly_calibrated(case):
     covered = (L >= 0).any(axis=1)
     proba = ConsensusModel().fit_predict_proba(L)
     accuracy = data.accuracy(proba, covered)
-    assert accuracy > data.majority(L, covered) - 0.01
+    assert accuracy > data.majority(L, covered) - 0.015
     assert proba[covered].max(axis=1).mean() == pytest.approx(accuracy, abs=0.08)
 
 

@@ -50,9 +50,10 @@ def why_not_random(
 
     # A model may be far too sure of itself, but it is seldom less than half as good as it says.
     # If it is wrong on most of the corpus, though, that is no matter of choosing.
-    right = (guessed[rows] == gold).all(axis=1).mean()
+    fair = ~gold[:, ~guessed.any(axis=0)].any(axis=1)  # it cannot guess a class with no rule
+    right = (guessed[rows] == gold).all(axis=1)[fair].sum() / max(fair.sum(), 1)
     expected = proba @ weights / (2 if right else 1)
-    if 2 * n <= len(proba) and right < expected and _surprise(n, right, expected) > bar:
+    if 2 * n <= len(proba) and right < expected and _surprise(fair.sum(), right, expected) > bar:
         return CORRECTIONS
 
     if (gold == gold[0]).all() and gold[0].any() and not np.array_equal(gold[0], usual):

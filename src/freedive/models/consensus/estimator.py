@@ -12,6 +12,7 @@ from freedive.models.base import BaseLabeler
 from freedive.models.checks import check_rows
 from freedive.models.consensus.draw import why_not_random
 from freedive.models.consensus.fit import solve
+from freedive.models.consensus.folds import cross_validate, thin
 from freedive.models.consensus.inputs import check_features, check_mask, check_texts, check_weights
 from freedive.models.consensus.problem import Problem, Solution
 from freedive.models.consensus.rows import Rows
@@ -25,7 +26,7 @@ class ConsensusEstimator(BaseLabeler):
     Attributes
     ----------
     gold_proba_ : array of shape (gold rows, classes)
-        Each gold row's probabilities when its own label is hidden, in row order.
+        Each gold row's probabilities by a fit that did not see its label, in row order.
     gold_not_random_ : str or None
         Why the gold rows that were given as a random draw are plainly none, if that is so. They
         then teach the model, but do not move the class balance, and should give no score.
@@ -123,8 +124,10 @@ class ConsensusEstimator(BaseLabeler):
         """Return each row's label as a flag per class, and the chance that it is right."""
 
     @abstractmethod
-    def _adopt(self, solutions: list[Solution], outcomes: Outcomes) -> None:
-        """Become the fitted model."""
+    def _adopt(
+        self, solutions: list[Solution], gold_proba: list[np.ndarray], outcomes: Outcomes
+    ) -> None:
+        """Become the fitted model. The lists have an item for each problem."""
 
     def _default(self, outcomes: Outcomes) -> int | None:
         if self.default_class is None:
@@ -145,7 +148,7 @@ class ConsensusEstimator(BaseLabeler):
         gold_hard: Any,
         weights: Any,
     ) -> "_Answers":
-        votes, settings = check_rows(as_votes(L, self.cardinality)), self.settings or Settings()
+        votes, settings = check_rows(as_votes(L, self.cardinality)), self._settings
         n_rows, outcomes = len(votes), votes.outcomes
         texts, features = check_texts(texts, n_rows), check_features(features, n_rows)
         gold = None if gold is None else self._check_gold(gold, outcomes, n_rows)
@@ -159,36 +162,50 @@ class ConsensusEstimator(BaseLabeler):
             texts = text_features.vectorize(texts)
         rows = Rows.of(votes, texts, features, gold, weights, settings)
 
-        def answer(problems: list[Problem]) -> _Answers:
-            return _Answers(
-                problems, [solve(problem, rows, settings) for problem in problems], gold
-            )
-
-        reason = None
+        reason, gold_proba = None, [np.empty((0, p.votes.outcomes.cardinality)) for p in problems]
         if gold is not None:
+            # Judging the gold rows takes several more fits, so those read only some other rows.
+            few: np.ndarray | slice = slice(None)
+            few_rows = rows
+            if rows.learners and (thinned := thin(_is_given(gold), weights)):
+                few, weights = thinned
+                read = None if texts is None else replace(texts, matrix=texts.matrix[few])
+                dense = None if features is None else features[few]
+                few_rows = Rows.of(votes[few], read, dense, gold[few], weights, settings)
             random = _is_given(gold) & (True if random is None else random)
             if random.any():
-                plain = answer([replace(problem, gold=None) for problem in problems])
-                proba = self._join(plain.proba(), outcomes)[rows.kept]
-                guessed, chance = self._guess(proba, self._default(outcomes))
-                drawn = np.flatnonzero(random[rows.kept])
-                reason = why_not_random(
-                    chance,
-                    guessed,
-                    votes.covered[rows.kept],
-                    np.ones(len(proba)) if rows.counts is None else rows.counts,
-                    drawn,
-                    _flags(gold[rows.kept][drawn], outcomes.cardinality),
-                    np.arange(outcomes.cardinality) == self._default(outcomes),
-                    settings.significance,
-                )
+                plain = [replace(problem, gold=None).take(few) for problem in problems]
+                reason = self._check_draw(plain, few_rows, votes[few], gold[few], random[few])
             chosen = ~(random & (reason is None) | (False if hard is None else hard & ~random))
             problems = [replace(problem, chosen=chosen) for problem in problems]
-        answers = answer(problems)
-        self._adopt(answers.solutions, outcomes)
-        self.gold_proba_ = self._join([found.gold_proba for found in answers.solutions], outcomes)
-        self.gold_not_random_ = reason
-        return answers
+            gold_proba = [cross_validate(p.take(few), few_rows, settings) for p in problems]
+        solutions = [solve(problem, rows, settings) for problem in problems]
+        self._adopt(solutions, gold_proba, outcomes)
+        self.gold_proba_, self.gold_not_random_ = self._join(gold_proba, outcomes), reason
+        return _Answers(problems, solutions, gold)
+
+    def _check_draw(
+        self, plain: list[Problem], rows: Rows, votes: Votes, gold: np.ndarray, random: np.ndarray
+    ) -> str | None:
+        """Fit without gold labels, and say why the `random` rows cannot be a random draw."""
+        settings, outcomes, default = self._settings, votes.outcomes, self._default(votes.outcomes)
+        answers = [solve(p, rows, settings).proba(p.votes, rows.kept) for p in plain]
+        guessed, chance = self._guess(self._join(answers, outcomes), default)
+        drawn = np.flatnonzero(random[rows.kept])
+        return why_not_random(
+            chance,
+            guessed,
+            votes.covered[rows.kept],
+            np.ones(len(chance)) if rows.counts is None else rows.counts,
+            drawn,
+            _flags(gold[rows.kept][drawn], outcomes.cardinality),
+            np.arange(outcomes.cardinality) == default,
+            settings.significance,
+        )
+
+    @property
+    def _settings(self) -> Settings:
+        return self.settings or Settings()
 
 
 class _Answers(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 from freedive.models.consensus.calibration import shift_to
 from freedive.models.consensus.gold import Correction, say_of
 from freedive.models.consensus.learners import Learner
-from freedive.models.consensus.logits import EVERY, Logits, cues_of
+from freedive.models.consensus.logits import Logits, cues_of
 from freedive.models.consensus.problem import Problem
 from freedive.models.settings import Settings
 from freedive.models.sources import Weighing
@@ -73,31 +73,24 @@ class Evidence:
 
     def corrected_to_teach(self, logits: Logits) -> Logits:
         """Correct the logits by any gold labels, and make them surer as far as those have a say."""
-        correction = self._correction(logits)
-        return logits if correction is None else self._sharpened(correction.corrected(), 2)
+        return self._sharpened(self._correct(logits), 2)
 
-    def corrected(self, logits: Logits) -> tuple[Logits, np.ndarray]:
-        """Correct the logits by any gold labels. Also return their total with gold held out."""
-        if (correction := self._correction(logits)) is None:
-            return logits, logits.total
-        found = correction.corrected()
+    def corrected(self, logits: Logits) -> Logits:
+        """Correct the logits by any gold labels."""
         # The labels, and not only the soft probabilities, should have the shares that gold shows.
-        back = 1 / self._heat
-        logits = self._sharpened(found, 1).scaled(back, back)
-        total, shift = logits.total, logits.evidence[EVERY] - found.evidence[EVERY]
-        total[:, correction.rows] = correction.held_out() + shift[:, None]
-        return logits, total
+        return self._sharpened(self._correct(logits), 1).scaled(1 / self._heat, 1 / self._heat)
 
     @property
     def _heat(self) -> float:
         """Self-taught logits are too sure of themselves, by this factor, to be corrected."""
         return 1 + self.say if self.learners else 1
 
-    def _correction(self, logits: Logits) -> Correction | None:
+    def _correct(self, logits: Logits) -> Logits:
         gold, chosen = self.problem.gold, self.problem.chosen
         if gold is None or chosen is None:
-            return None
-        return Correction(self._sharpened(logits, -1), gold, chosen, self.learners, self.settings)
+            return logits
+        cooled = self._sharpened(logits, -1)
+        return Correction(cooled, gold, chosen, self.learners, self.settings).corrected()
 
     def _sharpened(self, logits: Logits, power: int) -> Logits:
         """Scale the logits by a power of the heat, and keep their mean probabilities."""

@@ -34,12 +34,13 @@ def solve(problem: Problem, rows: Rows, settings: Settings) -> Solution:
         logits = self_train(evidence, claims, rows.space)
     elif problem.balance is not None:
         logits = evidence.balanced(logits, problem.balance)
-    logits, total = evidence.corrected(logits)
-    if rows.learners:
-        factor = restraint(total, alone.total, claims, evidence.weights)
-        factor += (1 - factor) * evidence.say  # gold has shown how sure the model may be
-        logits, total = logits.scaled(factor, factor), factor * total
+    logits = evidence.corrected(logits)
+    total = logits.total
     proba = softmax(total.astype(float))
+    shares = evidence.shares(proba) if problem.balance is None else problem.balance
+    if rows.learners:
+        factor = _cooling(evidence, total, alone.total, claims)
+        logits, proba = logits.scaled(factor, factor), softmax(factor * total.astype(float))
 
     text, intercept = TextScorer.of(rows.space, rows.learners, logits.slopes)
     bias = logits.evidence[EVERY] + intercept
@@ -48,15 +49,28 @@ def solve(problem: Problem, rows: Rows, settings: Settings) -> Solution:
         logits.evidence[:SILENT],
         bias,
         bias + logits.evidence[SILENT],
-        evidence.shares(proba) if problem.balance is None else problem.balance,
+        shares,
         _precision(kept.votes, evidence.with_gold(proba.copy()) * counts),
         weighing.copies,
     )
-    proba, gold = np.ascontiguousarray(proba.T), kept.gold
-    if rows.learners:
-        proba, gold = proba[rows.places], problem.gold
-    gold_proba = proba[[] if gold is None else gold >= 0]
-    return Solution(sources, text, gold_proba, proba if rows.learners else None)
+    held_out = np.ascontiguousarray(proba.T)[rows.places] if rows.learners else None
+    return Solution(sources, text, held_out)
+
+
+def _cooling(
+    evidence: Evidence, logits: np.ndarray, alone: np.ndarray, claims: np.ndarray
+) -> float:
+    """Return the factor that makes self-taught logits as sure as they may be. No label changes.
+
+    The sharpening, which served to choose the labels, is taken back. The rows with a vote call for
+    `restraint` too. Gold rows with a say have shown how sure the model may be, and replace both.
+    """
+    problem = evidence.problem
+    unsharpened = evidence.settings.sharpening ** -(2 if problem.default is None else 1)
+    coverage = float(problem.votes.covered @ evidence.weights)
+    restrained = 1 - coverage * (1 - restraint(logits, alone, claims, evidence.weights))
+    factor = min(unsharpened, restrained)
+    return factor + (1 - factor) * evidence.say
 
 
 def _compact(

@@ -18,7 +18,6 @@ from freedive.models.consensus.logits import EVERY, Logits
 from freedive.models.settings import Settings
 
 MAX_ROWS = 10_000  # more gold rows than these teach only the learners
-FOLDS = 5
 UNKNOWN = 3.0  # the standard deviation of a logit that nothing is known about
 
 
@@ -36,11 +35,6 @@ class Correction:
     Parameters
     ----------
     gold, chosen : as in `Problem`
-
-    Attributes
-    ----------
-    rows : int array
-        The gold rows that it reads.
     """
 
     def __init__(
@@ -52,7 +46,7 @@ class Correction:
         settings: Settings,
     ) -> None:
         given = np.flatnonzero(gold >= 0)
-        self.rows = rows = given[:: -(-len(given) // MAX_ROWS)]
+        rows = given[:: -(-len(given) // MAX_ROWS)]
         self._logits, self._learners, chosen = logits, learners, chosen[rows]
         self._labels = 1.0 * (np.arange(len(logits.voted))[:, None] == gold[rows])
         self._scores = logits.total[:, rows].astype(float)
@@ -81,7 +75,8 @@ class Correction:
 
     def corrected(self) -> Logits:
         """Return the logits as the gold labels would have them."""
-        factors, (_, by_cue, *by_column) = self._weights(self._solve(self._labels))
+        dual = solve_dual(self._labels, self._scores, self._change)
+        factors, (_, by_cue, *by_column) = self._weights(dual)
         factors = self._factor_doubt * factors[1:]
         logits = self._logits.scaled(*(1 + factors).tolist())
         logits = logits.shifted(-np.tensordot(factors, self._means, 1))
@@ -94,24 +89,12 @@ class Correction:
             logits = replace(logits, read=logits.read + (learner.vectors @ slopes)[learner.group].T)
         return logits
 
-    def held_out(self) -> np.ndarray:
-        """Return the logits of `rows`, each corrected by the labels of the other folds."""
-        scores, folds = self._scores.copy(), np.arange(len(self.rows)) % FOLDS
-        for fold in np.unique(folds):
-            change = self._change(self._solve(self._labels * (folds != fold)), first=1)
-            scores += change * (folds == fold)
-        return scores
-
-    def _solve(self, labels: np.ndarray) -> np.ndarray:
-        return solve_dual(labels, self._scores, self._change)
-
     def _weights(self, dual: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
         """Return X' dual, for X the terms scaled by their priors: the factors, then the blocks."""
         return np.tensordot(self._parts, dual, 2), [block.T @ dual.T for block in self._blocks]
 
-    def _change(self, dual: np.ndarray, first: int = 0) -> np.ndarray:
-        """Return X X' dual. With `first` = 1, leave out the chosen rows' own terms."""
+    def _change(self, dual: np.ndarray) -> np.ndarray:
+        """Return X X' dual."""
         factors, slopes = self._weights(dual)
-        pairs = zip(self._blocks[first:], slopes[first:], strict=True)
-        by_parts = np.tensordot(factors[first:], self._parts[first:], 1)
-        return by_parts + sum((block @ weights).T for block, weights in pairs)
+        by_blocks = sum((block @ own).T for block, own in zip(self._blocks, slopes, strict=True))
+        return np.tensordot(factors, self._parts, 1) + by_blocks

@@ -43,7 +43,7 @@ class ConsensusModel(ConsensusEstimator):
     sources_ : SourceModel
         The evidence of each vote, and the baselines.
     gold_proba_ : array of shape (gold rows, classes)
-        Each gold row's probabilities when its own label is hidden, in row order.
+        Each gold row's probabilities by a fit that did not see its label, in row order.
     gold_not_random_ : str or None
         Why the gold rows that were given as a random draw are plainly none, if that is so.
 
@@ -103,8 +103,8 @@ class ConsensusModel(ConsensusEstimator):
         sources = SourceModel.from_state(state["sources"])
         text = TextScorer.from_state(state["reader"], sources.outcomes.cardinality)
         shape = len(state["gold_proba"]), sources.outcomes.cardinality
-        solution = Solution(sources, text, check_saved(state["gold_proba"], shape, 0, 1))
-        model._adopt([solution], sources.outcomes)
+        gold_proba = check_saved(state["gold_proba"], shape, 0, 1)
+        model._adopt([Solution(sources, text)], [gold_proba], sources.outcomes)
         return model
 
     def _check_gold(self, gold: Any, outcomes: Outcomes, n_rows: int) -> np.ndarray:
@@ -121,12 +121,14 @@ class ConsensusModel(ConsensusEstimator):
     def _guess(self, proba: np.ndarray, default: int | None) -> tuple[np.ndarray, np.ndarray]:
         return proba.argmax(axis=1)[:, None] == np.arange(proba.shape[1]), proba.max(axis=1)
 
-    def _adopt(self, solutions: list[Solution], outcomes: Outcomes) -> None:
+    def _adopt(
+        self, solutions: list[Solution], gold_proba: list[np.ndarray], outcomes: Outcomes
+    ) -> None:
         (solution,) = solutions
         self.sources_, self._text = solution.sources, solution.text
         self.precision_, self.class_balance_ = self.sources_.precision, self.sources_.balance
         self.copies_, self.outcomes_ = self.sources_.copies, outcomes
-        self.gold_proba_ = solution.gold_proba
+        (self.gold_proba_,) = gold_proba
 
     def _balance(self, outcomes: Outcomes) -> np.ndarray | None:
         if self.class_balance is None:

@@ -50,17 +50,14 @@ class Solution:
     ----------
     sources : SourceModel
     text : TextScorer
-    gold_proba : array of shape (gold rows, classes)
-        Each gold row's probabilities when its own label is hidden.
     held_out : array of shape (rows, classes), or None if no text or feature was read
         Each row's probabilities, by learners that did not learn from it.
     """
 
     sources: SourceModel
     text: TextScorer
-    gold_proba: np.ndarray
     held_out: np.ndarray | None = None
 
-    def proba(self, votes: Votes) -> np.ndarray:
-        """Return the probabilities of the rows that were fitted, given their votes."""
-        return self.sources.proba(votes) if self.held_out is None else self.held_out
+    def proba(self, votes: Votes, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Return the probabilities of some of the fitted rows, given the votes of all."""
+        return self.sources.proba(votes[rows]) if self.held_out is None else self.held_out[rows]

@@ -16,7 +16,7 @@ from freedive.models.sources.copies import find_copies
 from freedive.models.sources.misfit import PairTest, critical_value
 from freedive.models.sources.sample import TINY, Sample, normalised, softmax
 
-MAX_STEPS, TOLERANCE = 30, 1e-3  # EM stops when less than this share of the rows changes class
+MAX_STEPS, TOLERANCE = 100, 3e-4  # EM stops when less than this share of the rows changes class
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ def weigh_sources(sample: Sample, default: int | None, settings: Settings) -> We
 
     test = PairTest(sample, sources.shares, sources.copies)
     proba = softmax(sample.by_row(sources.believed) + by_default)
-    balance, dispersion = np.full(k, 1 / k), 1.0
+    balance, dispersion = np.ones(k) / k, 1.0
     for step in range(MAX_STEPS):
         evidence, silence = sources.estimate(sample.by_outcome(proba * heard), balance, dispersion)
         before, baseline = proba, silence + np.log(balance)
@@ -76,9 +76,9 @@ def weigh_sources(sample: Sample, default: int | None, settings: Settings) -> We
             break
 
     passed = min(critical_value(freedom, settings.significance) / max(misfit, TINY), 1)
-    passed *= 1 - sources.rule * max(1 - freedom, 0)  # two or three rules fit whatever they say
+    tested = 1 - sources.rule * max(1 - freedom, 0)  # two or three rules fit whatever they say
     least = settings.worker_trust + sources.rule * (settings.rule_trust - settings.worker_trust)
-    trust = least + (1 - least) * passed
+    trust = least + (1 - least) * passed * tested
     overall = trust @ normalised(sources.shares * sample.counts)
     # Where the sources are not independent, n votes on a row are worth about root n.
     votes_a_row = max(depth @ sample.weights / max(covered @ sample.weights, TINY), 1)

@@ -1,0 +1,41 @@
+"""Guess each gold row by a fit that never saw its label: cross-validation.
+
+Self-training passes a label on to the rows that share its words, and they pass it back. So leaving
+one row out of the learners is not enough, and the whole fit is repeated.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from freedive.models.consensus.fit import solve
+from freedive.models.consensus.problem import Problem
+from freedive.models.consensus.rows import Rows
+from freedive.models.settings import Settings
+
+FOLDS = 3
+MAX_OTHERS = 20_000  # of the rows with no gold label, in the fits that only judge the gold rows
+
+
+def thin(is_gold: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray] | None:
+    """Return the gold rows and a sample of the others, with new weights. None means all rows."""
+    if (rate := MAX_OTHERS / max((~is_gold).sum(), 1)) >= 1:
+        return None
+    # With a common seed such as 0, these would be the numbers that a user drew the gold rows by.
+    kept = np.flatnonzero(is_gold | (np.random.default_rng(0xF01D).random(len(is_gold)) < rate))
+    return kept, np.where(is_gold[kept], 1, 1 / rate) * (1 if weights is None else weights[kept])
+
+
+def cross_validate(problem: Problem, rows: Rows, settings: Settings) -> np.ndarray:
+    """Return the gold rows' probabilities, of shape (gold rows, classes)."""
+    gold = np.full(len(problem.votes), -1) if problem.gold is None else problem.gold
+    given = np.flatnonzero(gold >= 0)
+    # The copies of a row share its fold.
+    folds = np.unique(np.arange(len(gold))[rows.places][given], return_inverse=True)[1] % FOLDS
+    proba = np.empty((len(given), problem.votes.outcomes.cardinality))
+    for fold in np.unique(folds):
+        hidden, seen = given[folds == fold], gold.copy()
+        seen[hidden] = -1
+        solution = solve(replace(problem, gold=seen if seen.max() >= 0 else None), rows, settings)
+        proba[folds == fold] = solution.proba(problem.votes, hidden)
+    return proba
