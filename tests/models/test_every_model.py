@@ -14,6 +14,7 @@ import scipy.sparse as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from sklearn.base import clone
 
 from freedive import models, storage
 from freedive.errors import InputError
@@ -66,6 +67,7 @@ LEARNING = [
 ]
 VOTING = [*LEARNING, Kind("MajorityLabelVoter")]
 ALL = [*VOTING, Kind("MajorityClassVoter"), Kind("RandomVoter")]
+EVERY = [*ALL, Kind("MultilabelModel")]  # whose rows need not sum to one
 
 
 def each(kinds):
@@ -107,7 +109,7 @@ def test_results_have_their_shape_for_any_number_of_rows(kind, rows):
     assert model.predict(matrix).dtype.kind == "i"
 
 
-@each(VOTING)
+@each([*VOTING, EVERY[-1]])
 def test_the_order_of_rows_sources_and_classes_is_irrelevant(kind):
     proba = kind.proba(L)
     assert np.allclose(kind.proba(L[::-1])[::-1], proba, atol=1e-3)
@@ -115,7 +117,7 @@ def test_the_order_of_rows_sources_and_classes_is_irrelevant(kind):
     assert np.allclose(kind.proba(np.array([2, 0, 1, -1])[L])[:, [2, 0, 1]], proba, atol=1e-3)
 
 
-@each(VOTING)
+@each([*VOTING, EVERY[-1]])
 def test_a_row_is_labelled_the_same_in_any_batch(kind):
     model = kind.fitted(L)
     whole = model.predict_proba(kind.adapt(L))
@@ -123,13 +125,13 @@ def test_a_row_is_labelled_the_same_in_any_batch(kind):
         assert np.allclose(model.predict_proba(kind.adapt(L[rows])), whole[rows])
 
 
-@each(ALL)
+@each(EVERY)
 def test_a_refit_equals_a_fresh_fit(kind):
     model = kind.fit(kind.fitted(draw(seed=1, coverage=0.2)[0]), kind.adapt(L))
     assert np.array_equal(model.predict_proba(kind.adapt(L)), kind.proba(L))
 
 
-@each(ALL)
+@each(EVERY)
 def test_a_failed_fit_leaves_the_model_as_it_was(kind):
     model = kind.fitted(L)
     with pytest.raises(InputError):
@@ -137,7 +139,7 @@ def test_a_failed_fit_leaves_the_model_as_it_was(kind):
     assert np.array_equal(model.predict_proba(kind.adapt(L)), kind.proba(L))
 
 
-@each(ALL)
+@each(EVERY)
 def test_the_input_and_global_random_state_are_left_alone(kind):
     torch = pytest.importorskip("torch")
 
@@ -151,23 +153,38 @@ def test_the_input_and_global_random_state_are_left_alone(kind):
     assert np.array_equal(matrix, kind.adapt(L))
 
 
-@each(ALL)
+@each(EVERY)
 def test_saving_and_copying_keep_the_predictions(kind, tmp_path):
     model, path = kind.fitted(L), tmp_path / "label_model.pkl"
     model.save(str(path))
     replaced = kind.new(1, classes=2)
     replaced.load(path)
-    clones = (
+    copies = (
         type(model).load(path),
         replaced,
         copy.deepcopy(model),
         pickle.loads(pickle.dumps(model)),
     )
-    for clone in clones:
-        assert np.array_equal(clone.predict_proba(kind.adapt(L)), kind.proba(L))
+    for copied in copies:
+        assert np.array_equal(copied.predict_proba(kind.adapt(L)), kind.proba(L))
 
 
-@each(ALL)
+@each(EVERY)
+def test_a_clone_has_the_arguments_and_fits_alike(kind):
+    model = kind.fitted(L)
+    twin = clone(model)
+    assert type(twin) is type(model) and repr(twin.get_params()) == repr(model.get_params())
+    assert np.array_equal(kind.fit(twin, kind.adapt(L)).predict_proba(kind.adapt(L)), kind.proba(L))
+
+
+def test_set_params_changes_the_next_fit():
+    model = models.ConsensusModel(3).set_params(class_balance=[1, 1, 2])
+    assert model.fit(L).class_balance_.tolist() == [0.25, 0.25, 0.5]
+    with pytest.raises(TypeError, match="balanse"):
+        model.set_params(balanse=None)
+
+
+@each(EVERY)
 def test_a_pickle_another_model_and_an_altered_file_are_refused(kind, tmp_path):
     model, path = kind.fitted(L), tmp_path / "model"
     path.write_bytes(pickle.dumps(model))
@@ -271,7 +288,7 @@ def test_a_multipolar_matrix_is_refused_with_the_converters_name(kind):
             call([[0, -1], [1, 1]])
 
 
-@each(LEARNING)
+@each([*LEARNING, EVERY[-1]])
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
 def test_columns_are_matched_by_name(kind, frame, tmp_path):
     columns = {f"rule {j}": column for j, column in enumerate(kind.adapt(L).T)}
@@ -295,20 +312,20 @@ def test_class_names_keep_the_numbers_of_the_fit(kind):
     assert model.score(named, np.array(["cat", "dog", "fox"])[TRUTH]) == model.score(L, TRUTH)
 
 
-@each(ALL)
+@each(EVERY)
 @pytest.mark.parametrize("form", [np.ndarray.tolist, pd.DataFrame, pl.DataFrame, sp.csr_matrix])
 def test_lists_frames_and_sparse_matrices_are_accepted(kind, form):
     matrix = form(kind.adapt(L) + (form is sp.csr_matrix and not kind.polar))
     assert np.allclose(kind.fit(kind.new(5), matrix).predict_proba(matrix), kind.proba(L))
 
 
-@each(ALL)
+@each(EVERY)
 def test_an_unknown_keyword_is_refused(kind):
     with pytest.raises(TypeError, match="learning_rte"):
         kind.fit(kind.new(5), kind.adapt(L), learning_rte=0.1)
 
 
-@each([kind for kind in LEARNING if kind.name != "Voter"] + [Kind("MajorityClassVoter")])
+@each([kind for kind in LEARNING if kind.name != "Voter"] + [ALL[-2], EVERY[-1]])
 def test_predicting_before_a_fit_is_refused(kind):
     with pytest.raises(InputError, match="not fitted"):
         kind.new(5).predict(kind.adapt(L))

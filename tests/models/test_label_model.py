@@ -3,6 +3,9 @@ import logging
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
 
 from freedive.errors import InputError
 from freedive.labeling.model import LabelModel, MajorityClassVoter, MajorityLabelVoter, RandomVoter
@@ -72,6 +75,60 @@ def test_with_nothing_to_learn_the_votes_decide(matrix, expected, options):
 def test_a_vote_for_the_common_class_does_not_count_against_it():
     model = fitted([[0, -1]] + [[-1, 1]] + [[-1, -1]] * 20, class_balance=[0.9, 0.1])
     assert model.predict_proba([[0, -1]])[0, 0] > 0.9
+
+
+def test_copies_of_nested_rules_do_not_overturn_their_own_class():
+    kinds = np.repeat(
+        [[0, 0, -1], [0, -1, -1], [-1, -1, 1], [-1, -1, -1]], [300, 900, 100, 8700], 0
+    )
+    matrix = np.repeat(kinds, [6, 6, 1], axis=1)
+    model = fitted(matrix, class_balance=[0.98, 0.02])
+    assert model.predict(matrix[[0, 300, 1200]]).tolist() == [0, 0, 1]
+    assert model.predict_proba(matrix[:1])[0, 0] > 0.95
+
+
+@settings(max_examples=60)
+@given(
+    arrays(np.int8, array_shapes(min_dims=2, max_dims=2, max_side=12), elements=st.integers(-1, 2)),
+    st.sampled_from([None, [98, 1, 1], [1, 30, 70]]),
+    st.sampled_from([{}, {"n_epochs": 20}, {"prec_init": 0.3}]),
+)
+def test_unanimous_votes_stand(matrix, balance, options):
+    model = fitted(np.tile(matrix, (20, 1)), 3, class_balance=balance, **options)
+    for label in range(3):
+        agreed = np.where(matrix >= 0, label, -1)
+        assert np.array_equal(model.predict(agreed), agreed.max(axis=1))
+
+
+def workers(accuracies, coverage, rare):
+    random = np.random.default_rng(0)
+    truth = 1 * (random.random((10_000, 1)) < rare)
+    said = np.where(random.random((10_000, len(accuracies))) < accuracies, truth, 1 - truth)
+    return np.where(random.random(said.shape) < coverage, said, -1), truth[:, 0]
+
+
+@pytest.mark.parametrize(
+    ("accuracies", "coverage"),
+    [([0.85, 0.92, 0.86, 0.96], 1), ([0.85, 0.92, 0.86, 0.96], 0.7), ([0.8] * 40, 0.1)],
+)
+def test_a_rare_class_is_found_as_well_as_by_voting_and_its_true_share_helps(accuracies, coverage):
+    matrix, truth = workers(accuracies, coverage, rare=0.1)
+    voting, plain, told = (
+        model.score(matrix, truth, ["f1"], tie_break_policy="random")["f1"]
+        for model in (MajorityLabelVoter(), fitted(matrix), fitted(matrix, class_balance=[9, 1]))
+    )
+    assert voting < plain < told
+
+
+def test_a_broad_rule_that_says_nothing_loses_its_conflicts():
+    random = np.random.default_rng(0)
+    truth, long = random.integers(2, size=(2, 3000, 1))
+    labels = np.array([1, 1, 1, 0, 0, 0])
+    chance = np.where(truth == labels, 0.25, 0.02) * (0.4 + 1.2 * long)  # so they are dependent
+    chance[:, -1] = 0.4
+    model = fitted(np.where(random.random(chance.shape) < chance, labels, -1), n_epochs=500)
+    assert model.get_weights()[-1] < 0.6 < 0.8 < model.get_weights()[:3].min()
+    assert model.predict([[1, -1, -1, -1, -1, 0]]) == 1
 
 
 def test_a_vote_that_the_fit_never_saw_has_its_prior_precision():

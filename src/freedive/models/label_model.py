@@ -13,10 +13,10 @@ from freedive.models.checks import (
     check_rows,
     check_saved,
 )
+from freedive.models.moments.belief import FLOOR, estimated, stated
 from freedive.models.moments.device import Device
-from freedive.models.moments.objective import FLOOR, prior
 from freedive.models.moments.pairs import Pairs
-from freedive.models.moments.posterior import posterior
+from freedive.models.moments.posterior import posterior, uphold
 from freedive.models.training import (
     STEP_SETTINGS,
     LabelModelConfig,
@@ -94,8 +94,9 @@ class LabelModel(BaseLabeler):
             By default the classes are equally common.
         progress_bar : bool
             Whether to show explicit steps on a terminal.
-        prec_init : float or one per source, default 0.7
-            The precision that a source is believed to have beforehand.
+        prec_init : float or one per source, optional
+            The precision that a source is believed to have beforehand. By default, that belief
+            comes from a Dawid-Skene fit.
         l2 : float, default 0
             Adds the square of `l2` times the distance from that belief to the loss.
         mu_eps : float, optional
@@ -118,7 +119,11 @@ class LabelModel(BaseLabeler):
         balance = _balance(class_balance, Y_dev, outcomes)
         pairs = Pairs(votes, Device(self.config.device))
         stepwise = not STEP_SETTINGS.isdisjoint(kwargs)
-        mu = train(pairs, balance, precision, config, stepwise, self.config.verbose, progress_bar)
+        if "prec_init" in kwargs:
+            belief = stated(outcomes, precision, balance)
+        else:
+            belief = estimated(votes, balance, class_balance is not None or Y_dev is not None)
+        mu = train(pairs, balance, belief, config, stepwise, self.config.verbose, progress_bar)
         floor = config.mu_eps or FLOOR * pairs.coverage[:, None]
         mu = _as_distributions(mu, floor, config.mu_eps or 0, outcomes)
         self._adopt(outcomes, mu, balance, pairs.coverage, precision, config.mu_eps or 0.0)
@@ -127,14 +132,17 @@ class LabelModel(BaseLabeler):
     def predict_proba(self, L: Any) -> np.ndarray:
         """Return P(class | votes), of shape (rows, classes). Abstaining is no evidence.
 
-        A vote that the fit never saw is trusted as `prec_init` says.
+        A vote that the fit never saw is trusted as `prec_init` says, or else at 0.7. Where all of
+        a row's votes name one class, that class is the most probable, if only just.
         """
         fitted, votes = self._fitted(), self._read(L)
         sources, known = fitted.match(votes.outcomes)
         seen = np.r_[self._shares > 0, False][known]
-        likelihood = prior(votes.outcomes, self._precision[sources], self.p) / self.p
+        likelihood = stated(votes.outcomes, self._precision[sources], self.p) / self.p
         likelihood[seen] = self._mu[known[seen]]
-        return posterior(votes, np.log(np.maximum(likelihood, 1e-300)), np.log(self.p))
+        evidence = np.log(np.maximum(likelihood, 1e-300))
+        proba = posterior(votes, evidence, np.log(self.p))
+        return uphold(votes, proba, evidence, np.log(self.p)) if self._upholds else proba
 
     def get_conditional_probs(self) -> np.ndarray:
         """Return P(source i says j - 1 | class y) at [i, j, y]; j = 0 is for abstaining.
@@ -170,6 +178,7 @@ class LabelModel(BaseLabeler):
             "coverage": self._shares,
             "precision": self._precision,
             "margin": self._margin,
+            "upholds": self._upholds,
         }
 
     @classmethod
@@ -184,6 +193,7 @@ class LabelModel(BaseLabeler):
             check_saved(state["precision"], (outcomes.n_sources,), 0, 1),
             float(check_saved(np.array(state["margin"], float), (), 0, 0.5)),
         )
+        model._upholds = bool(state.get("upholds"))  # a file without it keeps its predictions
         return model
 
     def _adopt(
@@ -197,7 +207,7 @@ class LabelModel(BaseLabeler):
     ) -> None:
         self.outcomes_, self.p, self.m = outcomes, balance, outcomes.n_sources
         self._mu, self._shares, self._precision, self._margin = mu, shares, precision, margin
-        self.coverage = outcomes.per_source(shares)
+        self.coverage, self._upholds = outcomes.per_source(shares), True
 
 
 def _balance(class_balance: Any, gold: Any, outcomes: Outcomes) -> np.ndarray:

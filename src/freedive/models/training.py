@@ -92,14 +92,14 @@ def warmup_steps(config: TrainConfig) -> int:
 def train(
     pairs: Pairs,
     balance: np.ndarray,
-    precision: np.ndarray,
+    belief: np.ndarray,
     config: TrainConfig,
     stepwise: bool,
     verbose: bool,
     progress_bar: bool,
 ) -> np.ndarray:
     """Return mu[o, y] = P(outcome o | class y), at convergence or after `config`'s steps."""
-    loss = Objective(pairs, balance, precision, config.l2)
+    loss = Objective(pairs, balance, belief, config.l2)
     if stepwise:
         update, rates = _update(config, pairs.device.xp), _rates(config)
         q, losses = descend(loss, loss.prior, loss.confine, update, rates, progress_bar)

@@ -81,4 +81,6 @@ def _seen(known: Known, chunk: Chunk) -> Seen:
     found = known.look_up(chunk).with_columns(row=chunk.rows).drop_nulls("value")
     first = found.unique("value", keep="first", maintain_order=True)
     values = {value: (row, entry) for value, row, entry in first["value", "row", "entry"].rows()}
-    return Seen(found.height, values, [found["entry", "row"].drop_nulls().cast(pl.Int64).to_numpy()])
+    return Seen(
+        found.height, values, [found["entry", "row"].drop_nulls().cast(pl.Int64).to_numpy()]
+    )

@@ -4,16 +4,15 @@ from typing import Any
 
 import numpy as np
 
+from freedive.models.moments.belief import FLOOR
 from freedive.models.moments.loss import Evaluation, MomentLoss
 from freedive.models.moments.pairs import Pairs
-from freedive.votes import Outcomes
 
 SPREAD = 0.15  # the prior's standard deviation of a precision
-FLOOR = 0.01  # a vote never cuts a class to less than this share of its balance
 
 
 class Objective:
-    """The loss of q[o, y] = P(class y | outcome o), drawn toward what `precision` implies.
+    """The loss of q[o, y] = P(class y | outcome o), drawn toward the table `belief`.
 
     Each moment's error is measured in standard errors, so a rare rule is fitted as well as a broad
     one. Real rules are not independent, and the exact minimum of that loss labels worse than a
@@ -23,13 +22,13 @@ class Objective:
     The gradient and the curvature are both divided by d mu / d q, so that one rate suits all.
     """
 
-    def __init__(self, pairs: Pairs, balance: np.ndarray, precision: np.ndarray, l2: float) -> None:
+    def __init__(self, pairs: Pairs, balance: np.ndarray, belief: np.ndarray, l2: float) -> None:
         self._noise, self._l2 = 1 / len(pairs.votes), l2
         coverage = np.maximum(pairs.coverage, self._noise)
         self._loss = loss = MomentLoss(pairs, balance, coverage**-0.5)
         self._to_mu = loss.put(coverage[:, None]) / loss.balance
         self._used = loss.put(pairs.coverage[:, None] > 0)
-        self.prior = loss.put(prior(pairs.votes.outcomes, precision, balance))
+        self.prior = loss.put(belief)
 
     def __call__(self, q: Any) -> Evaluation:
         value, gradient, curvature = self._loss(q * self._to_mu * self._used)
@@ -44,18 +43,3 @@ class Objective:
     def confine(self, q: Any) -> Any:
         """Return the nearest q that is allowed."""
         return self._loss.device.xp.maximum(q, FLOOR * self._loss.balance).clip(None, 1)
-
-
-def prior(outcomes: Outcomes, precision: np.ndarray, balance: np.ndarray) -> np.ndarray:
-    """Return the P(class | outcome) that each source's prior `precision` implies.
-
-    A precision of 0.7 would make a vote for a class with 90% of the rows count against that class.
-    So it is raised until the vote removes as much of the doubt as it would among equal classes.
-    """
-    size, right = outcomes.cardinality, precision[outcomes.source]
-    chance, lift = outcomes.classes @ balance, (right * size - 1) / (size - 1)
-    right = np.where(lift > 0, np.maximum(right, chance + lift * (1 - chance)), right)
-    ratios = right / chance, (1 - right) / np.maximum(1 - chance, 1e-300)
-    table = np.where(outcomes.allowed, *(np.maximum(ratio, FLOOR)[:, None] for ratio in ratios))
-    table *= balance
-    return table

@@ -7,6 +7,8 @@ import numpy as np
 from freedive.models.moments.loss import Evaluation, MomentLoss
 from freedive.votes import Votes, patterns
 
+TIE = 0.01  # a class that is likelier than another by less than this share does not lead it
+
 
 def posterior(votes: Votes, evidence: np.ndarray, base: np.ndarray) -> np.ndarray:
     """Return the softmax of `base` (classes,) plus each vote's `evidence` (outcomes, classes)."""
@@ -20,6 +22,33 @@ def posterior(votes: Votes, evidence: np.ndarray, base: np.ndarray) -> np.ndarra
 
     # Only differences between classes matter, and a column of zeros costs less.
     return votes.dot(evidence - evidence[:, :1], softmax)
+
+
+def uphold(votes: Votes, proba: np.ndarray, evidence: np.ndarray, base: np.ndarray) -> np.ndarray:
+    """Where a row's votes all name one class, and `posterior` does not, put that class just first.
+
+    `proba` is changed in place. The other arguments are those that gave it.
+    """
+    outcomes = votes.outcomes
+    named = np.where(outcomes.allowed.sum(axis=1) == 1, outcomes.allowed.argmax(axis=1), -1)
+
+    def leads(logits: np.ndarray) -> np.ndarray:
+        return (logits >= logits[np.arange(len(named)), named, None] - TIE).sum(axis=1) == 1
+
+    # No row needs it if each vote wins alone, and every further vote adds to its class.
+    weak = (named >= 0) & ~(leads(evidence) & leads(evidence + base))
+    if votes.confidence is None and not weak.any():
+        return proba
+    rows = np.flatnonzero(votes.covered)
+    said, starts = named[votes.indices], votes.indptr[rows]
+    label = np.minimum.reduceat(said, starts)
+    agreed = (label == np.maximum.reduceat(said, starts)) & (label >= 0)
+    rows, label = rows[agreed], label[agreed]
+    others = proba[rows]
+    others[np.arange(len(rows)), label] = 0
+    proba[rows, label] = np.maximum(proba[rows, label], (1 + TIE) * others.max(axis=1, initial=0))
+    proba[rows] /= proba[rows].sum(axis=1, keepdims=True)
+    return proba
 
 
 class BalanceLoss:

@@ -49,10 +49,10 @@ class Sample:
     size: float = 1.0
 
     @classmethod
-    def draw(cls, votes: Votes, weights: np.ndarray | None) -> Self:
-        """Merge equal rows, having first sampled the rows if there are many."""
+    def draw(cls, votes: Votes, weights: np.ndarray | None, cells: int = MAX_CELLS) -> Self:
+        """Merge equal rows, having first sampled the rows if they have many more `cells`."""
         size = 1.0
-        rate = MAX_CELLS / max(len(votes.indices) + len(votes) * votes.outcomes.cardinality, 1)
+        rate = cells / max(len(votes.indices) + len(votes) * votes.outcomes.cardinality, 1)
         if rate < 0.5:
             rows, chances = _choose_rows(votes, rate)
             weights = np.ones(len(chances)) if weights is None else weights[rows]
