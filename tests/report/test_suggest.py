@@ -2,6 +2,7 @@ import subprocess
 import sys
 import tomllib
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
@@ -30,8 +31,8 @@ def test_suggestions_are_on_topic_and_add_the_coverage_that_they_state(make_corp
     before, after = (freedive.fit(corpus, r).report for r in (rules, [*rules, best.rule]))
     assert after["covered"] - before["covered"] == best.added > 0
     assert after["rules"][-1]["documents"] == best.documents
-    assert len(best.examples) == 3
-    assert all(best.rule(example) == best.rule.label for example in best.examples)
+    for keyword, example in zip(best.rule.keywords, best.examples, strict=True):
+        assert keyword in example and f'#   "{keyword}": {example}' in str(found)
 
 
 def test_names_keywords_that_mislead_or_never_match(make_corpus, topics):
@@ -42,6 +43,39 @@ def test_names_keywords_that_mislead_or_never_match(make_corpus, topics):
     found = freedive.suggest(make_corpus(900), rules)
     assert [(d.rule, d.keyword) for d in found.drop] == [("mixed", "melon"), ("mixed", "unicorn")]
     assert '"unicorn" from rule "mixed": it never matches.' in str(found)
+
+
+def styled(topic_words):
+    """Long documents in two styles. All of those about health are in the newer one."""
+    rng, rows = np.random.default_rng(0), []
+    old, new, topic = (
+        [f"{stem}{chr(97 + i // 26)}{chr(97 + i % 26)}" for i in range(size)]
+        for stem, size in (("old", 300), ("new", 300), ("clinic", 20))
+    )
+    for row in range(2000):
+        words = list(rng.choice([*new, *["how", "often"] * 5] if row < 300 else old, 60))
+        if row < 87:
+            words += [*rng.choice(topic, topic_words), *["health"] * (row < 70 or not topic_words)]
+        rows.append(" ".join(words))
+    return pl.DataFrame({"text": rows})
+
+
+@pytest.mark.parametrize("topic_words", [0, 6])
+def test_words_of_a_style_are_not_suggested_for_a_class(topic_words):
+    rules = RuleSet([KeywordRule("health", "health", ["health"])], default="other")
+    found = freedive.suggest(styled(topic_words), rules)
+    assert all("clinic" in word for rule in found.rules for word in rule.keywords)
+    assert not found.drop
+
+
+def test_accepting_every_suggestion_does_no_harm(make_corpus, rules):
+    corpus = make_corpus(900)
+    found = freedive.suggest(corpus, rules)
+    before, after = (
+        freedive.fit(corpus, given, truth="topic").report["scores"]["accuracy"]
+        for given in (rules, [*rules, *found.rules])
+    )
+    assert found.add and after >= before - 0.005
 
 
 @pytest.mark.parametrize("given_rules", [0, 1])

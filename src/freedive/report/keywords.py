@@ -8,7 +8,7 @@ import polars as pl
 import scipy.sparse as sp
 
 from freedive.labeling.rules import KeywordMatcher, KeywordRule
-from freedive.report.evidence import doubts
+from freedive.report.evidence import objections
 from freedive.report.excerpts import reads_text
 from freedive.report.phrases import phrases
 from freedive.report.scored import SEED, Fit, Scored
@@ -16,9 +16,10 @@ from freedive.report.scores import interval
 
 MAX_TEXTS, MAX_CHARACTERS, MAX_BYTES = 30_000, 5_000, 8_000_000  # searched for phrases
 MIN_DOCUMENTS = 3  # that a keyword must add
-MAX_KEYWORDS = 8  # in a rule
+MAX_KEYWORDS = 5  # in a rule
 DOUBT = 2.0  # documents of the usual classes that each keyword is assumed to match too
-MIN_LEAD = 0.3  # of the way from a class's share to certainty
+GOLD = 4  # documents that one with a gold label is worth
+SURE, BACKED = 0.9, 0.8  # a keyword's least precision by the labels, and by rules and gold alone
 UNCOVERED = 0.2  # the need of a document with no vote, beside that of its doubt
 NEXT_TURN = 0.01  # the factor on a class's keywords for each rule that it has been given
 
@@ -52,15 +53,15 @@ def propose(fit: Fit, classes: Collection[int], taken: Collection[str]) -> Itera
     sample, weights = fit.sample.take(rows), fit.weights[rows] / fit.weights.max()
     names, matrix = phrases(sample.texts.str.head(MAX_CHARACTERS), MIN_DOCUMENTS)
     need = weights * (1 - sample.confidence + UNCOVERED * ~sample.votes.covered)
-    labels, precision, lead = _best_classes(matrix, sample, weights, need)
-    kept = (lead > MIN_LEAD) & np.isin(labels, list(classes)) & ~names.is_in(list(taken)).to_numpy()
+    labels, precision, lead = _best_classes(matrix, sample, weights)
+    kept = (lead > 0) & np.isin(labels, list(classes)) & ~names.is_in(list(taken)).to_numpy()
     names, matrix, labels, precision = (
         names.filter(kept),
         matrix[:, kept],
         labels[kept],
         precision[kept],
     )
-    merit, fresh = (lead[kept] - MIN_LEAD) ** 2, np.ones(len(rows))
+    merit, fresh = lead[kept] ** 2, np.ones(len(rows))
     while True:
         chosen: list[int] = []
         added = []
@@ -91,7 +92,7 @@ def matches(texts: pl.Series, keywords: list[str]) -> sp.csc_array:
 
 
 def drops(fit: Fit) -> list[Drop]:
-    """List the keywords whose votes are mostly wrong or doubted, then those that never match."""
+    """List the keywords whose votes are mostly wrong or overruled, then those that never match."""
     sample, votes = fit.sample, fit.sample.votes
     owned = [
         (j, keyword)
@@ -109,7 +110,9 @@ def drops(fit: Fit) -> list[Drop]:
     )
     vote = position[hits.row, owners[hits.col]] if hits.nnz else hits.row
     wrong, random = ~sample.agrees(sample.predicted), sample.gold_random[votes.rows]
-    tallies = (np.ones(len(wrong)), doubts(fit), random, random & wrong)
+    once = sample.is_first[votes.rows]
+    doubted = once & wrong & (objections(fit) | sample.is_gold[votes.rows])
+    tallies = (once, doubted, random, random & wrong)
     counts = np.array([np.bincount(hits.col, flags[vote], len(owned)) for flags in tallies], int)
     found, whole = [], fit.weights.max() == 1
     for k in np.argsort(-counts[1], kind="stable"):
@@ -125,7 +128,7 @@ def _reason(whole: bool, matched: int, doubted: int, gold: int, wrong: int) -> s
         return f"it is wrong on {wrong:,} of its {gold:,} gold documents"
     cleared = bounds is not None and bounds[1] < 0.5
     if not cleared and (bounds := interval(doubted, matched)) and bounds[0] > 0.5:
-        return f"{doubted:,} of its {matched:,} documents read like another class"
+        return f"{doubted:,} of its {matched:,} texts read like another class, and are labelled so"
     return None
 
 
@@ -137,25 +140,29 @@ def _searched(texts: pl.Series) -> np.ndarray:
 
 
 def _best_classes(
-    matrix: sp.csc_array, sample: Scored, weights: np.ndarray, need: np.ndarray
+    matrix: sp.csc_array, sample: Scored, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return each phrase's class, its precision, and how far that is from chance to certainty.
 
-    The precision is that on all its documents, or on those that need it, whichever is lower: a
-    word such as "my" may go with a class only where a rule has found that class already.
+    The lead is 0 unless three things hold. The phrase goes with the class where the rules or gold
+    labels say what the class is, since elsewhere the phrase itself may have made the label. It does
+    so too on the documents that it would add: "my" may go with a class only where a rule has found
+    that class already. And it does so far more often than one of so many would by chance.
     """
-    totals, needs = weights @ matrix + DOUBT, need @ matrix + DOUBT
-    labels, precision, best = (
-        np.zeros(len(totals), int),
-        np.zeros(len(totals)),
-        np.zeros(len(totals)),
-    )
-    for c, proba in enumerate(sample.proba.T):  # phrases times classes can be huge
-        gold = sample.gold[:, c] if sample.multilabel else sample.gold == c
-        proba = np.where(sample.is_gold, gold, proba)
-        share = np.average(proba, weights=weights)
-        found = ((weights * proba) @ matrix + DOUBT * share) / totals
-        found = np.minimum(found, ((need * proba) @ matrix + DOUBT * found) / needs)
-        better = (lead := (found - share) / max(1 - share, 1e-9)) > best
+    counts = sample.is_first * np.where(sample.is_gold, GOLD, 1.0)
+    known = counts * (sample.votes.covered | sample.is_gold)
+    n_known, n_added = known @ matrix, (counts - known) @ matrix
+    labels, precision, best = np.zeros(len(n_known), int), 0 * n_known, 0 * n_known
+    for c in range(sample.proba.shape[1]):  # phrases times classes can be huge
+        has = sample.predicted[:, c] if sample.multilabel else sample.predicted == c
+        share = np.clip(np.average(has, weights=weights), 1e-9, 1 - 1e-9)
+        in_known, in_added = (known * has) @ matrix, ((counts - known) * has) @ matrix
+        overall = (in_known + in_added + DOUBT * share) / (n_known + n_added + DOUBT)
+        by_labels = np.minimum(overall, (in_added + DOUBT * overall) / (n_added + DOUBT))
+        by_rules = (in_known + share) / (n_known + 1)
+        surprising = -(in_known + in_added) * np.log(share) > 2 * np.log(len(best) + 1)
+        found = np.minimum(by_labels, by_rules)
+        lead = (found - share) / (1 - share)
+        better = (by_labels >= SURE) & (by_rules >= BACKED) & surprising & (lead > best)
         labels[better], precision[better], best[better] = c, found[better], lead[better]
     return labels, precision, best

@@ -1,7 +1,7 @@
 """Suggested rules with their figures and examples, and how they are written as TOML."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Self
 
@@ -15,7 +15,6 @@ from freedive.report.keywords import Drop, drops, matches, propose
 from freedive.report.scored import SEED, Fit
 from freedive.report.wording import acts, count, harmless, percent
 
-EXAMPLES = 3
 MAX_DROPS = 20  # that are printed
 
 
@@ -33,7 +32,7 @@ class Suggestion:
     precision : float
         An estimate, from the present labels, of how often it is right.
     examples : tuple of str
-        Matches in context, drawn at random from the added ones.
+        A match of each keyword in context, drawn at random from those that it adds.
     """
 
     rule: KeywordRule
@@ -91,24 +90,30 @@ class Suggestions:
             fit.sample.votes.covered,
             fit.weights,
         )
-        own = [rule for rule in rules.rules if isinstance(rule, KeywordRule)]
-        taken = fold(pl.Series([word for rule in own for word in rule.keywords], dtype=pl.String))
+        listed = [rule for rule in rules.rules if isinstance(rule, KeywordRule)]
+        taken = fold(
+            pl.Series([word for rule in listed for word in rule.keywords], dtype=pl.String)
+        )
         # The default class is for what no rule claims, so it needs no rule.
         classes = set(range(len(rules.classes))) - {rules.default_class()}
         proposals = list(islice(propose(fit, classes, taken.to_list()), top))
         if not proposals:
             return cls([], drops(fit))
         found = matches(texts, [word for proposal in proposals for word in proposal.keywords])
+        luck = np.random.default_rng(SEED).random(len(texts)) + covered  # added ones come first
         names, start, add = set(rules.names), 0, []
         for proposal in proposals:
             label, stop = rules.classes[proposal.label], start + len(proposal.keywords)
             rule = KeywordRule(_name(label, proposal.keywords[0], names), label, proposal.keywords)
-            rows, start = np.unique(found[:, start:stop].indices), stop
-            rows = np.random.default_rng(SEED).permutation(rows)
-            rows = rows[np.argsort(covered[rows], kind="stable")]
+            own, start = found[:, start:stop], stop
+            rows = np.unique(own.indices)
             documents, added = weights[rows].sum(), weights[rows] @ ~covered[rows]
-            examples = snippets(
-                texts.gather(rows[:100]).unique(maintain_order=True)[:EXAMPLES], rule
+            examples = tuple(
+                example
+                for word, hits in zip(rule.keywords, own.T.tolil().rows, strict=True)
+                for example in snippets(
+                    texts.gather([min(hits, key=luck.__getitem__)]), replace(rule, keywords=[word])
+                )
             )
             share = float(added / weights.sum())
             add.append(
@@ -135,7 +140,10 @@ def _block(rank: int, suggestion: Suggestion) -> str:
         f"# {rank}. Adds {percent(suggestion.coverage)} coverage: {suggestion.added:,} uncovered "
         f"of {count(suggestion.documents, 'match', 'matches')}. "
         f"Estimated precision {suggestion.precision:.0%}.",
-        *(f"#   {''.join(c for c in example if not acts(c))}" for example in suggestion.examples),
+        *(
+            f"#   {_shown(keyword)}: {''.join(c for c in example if not acts(c))}"
+            for keyword, example in zip(rule.keywords, suggestion.examples, strict=True)
+        ),
         "[[rule]]",
         f"name = {_string(rule.name)}",
         f"label = {_string(str(rule.label))}",
