@@ -75,7 +75,7 @@ class Settings:
     significance: float = 0.001
     rounds: int = 6
     smoothing: float = 1.8
-    focus: float = 0.15
+    focus: float = 0.2
     term_weight: float = 1.5
     sharpening: float = 1.4
     evenness: float = 0.2

@@ -42,6 +42,7 @@ class Balance:
         self._counts, self._silent = counts, counts * ~problem.votes.covered
         self._rows, self._pool = float(counts.sum()), float(self._silent.sum())
         self._own, self.hits = (claims @ counts).astype(float), claims > 0
+        self._claims, self._upheld = claims, self._own  # the hits that the text does not disown
         k, ruled = len(claims), self._own > 0
         self._vouched = np.zeros(k)  # the most rows that a class with no rule may have
         if (gold := problem.gold) is not None:
@@ -65,7 +66,8 @@ class Balance:
         `context` is `read` without the rules' keywords.
         """
         prior = _log(self.shares if self._stated is None else self._stated)
-        sizes = softmax(voted + self._settings.sharpening * read + prior) @ self._counts
+        proba = softmax(voted + self._settings.sharpening * read + prior)
+        sizes, self._upheld = proba @ self._counts, (proba * self._claims) @ self._counts + TINY
         if self._stated is not None:  # it is rough, so it meets the estimate halfway
             self.shares = normalised(np.sqrt(self._stated * (sizes + 1)))
             return
@@ -100,8 +102,9 @@ class Balance:
         sizes[named] = self._evened(sizes[named], (own + self._vouched)[named])
         if (ruled := named & (own > 0)).any():
             # A few hits cannot show that a class's rules miss far more than other rules do.
-            usual = own * np.median(sizes[ruled] / own[ruled])
-            sizes = np.minimum(sizes, usual * (1 + np.sqrt(own)) + self._vouched + NO_ROWS)
+            upheld = self._upheld
+            usual = upheld * np.median(sizes[ruled] / upheld[ruled])
+            sizes = np.minimum(sizes, usual * (1 + np.sqrt(upheld)) + self._vouched + NO_ROWS)
         return normalised(sizes if self._default is None else self._beside_default(sizes))
 
     def _evened(self, sizes: np.ndarray, evidence: np.ndarray) -> np.ndarray:

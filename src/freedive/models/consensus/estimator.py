@@ -34,6 +34,7 @@ class ConsensusEstimator(BaseLabeler):
 
     gold_proba_: np.ndarray
     gold_not_random_: str | None = None
+    default_settings = Settings()
 
     def __init__(
         self,
@@ -205,7 +206,7 @@ class ConsensusEstimator(BaseLabeler):
 
     @property
     def _settings(self) -> Settings:
-        return self.settings or Settings()
+        return self.settings or self.default_settings
 
 
 class _Answers(NamedTuple):
