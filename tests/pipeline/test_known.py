@@ -3,6 +3,7 @@ import pytest
 
 import freedive
 from freedive import InputError, KeywordRule
+from freedive.pipeline import sampling
 
 
 def gold_rows(labels):
@@ -69,3 +70,37 @@ def test_gold_follows_its_document_when_a_corpus_with_no_ids_is_sorted(topics):
     frame = frame.drop("id")
     gold = freedive.label(frame, rules)[:1].select("id", label=pl.lit("cat"))
     assert freedive.label(frame.reverse(), rules, gold=gold)["source"].index_of("gold") == 99
+
+
+@pytest.mark.parametrize("picked", [None, "random"])
+def test_gold_that_is_no_random_draw_gives_no_score_and_says_why(topics, picked):
+    frame, rules = topics(600)
+    gold = frame.filter(kind="bee")[:20].select("id", "kind")
+    gold = gold.with_columns(picked=pl.lit(picked)) if picked else gold
+    run = freedive.fit(frame, rules, gold=gold)
+    assert (run.report["gold"], run.report["random_gold"], run.report["scores"]) == (20, 0, None)
+    for shown in (freedive.report.as_text(run.report), run.html()):
+        assert "not taken as a random draw: all of them have the same class" in shown
+
+
+def test_one_answer_for_many_copies_is_scored_once(topics, monkeypatch):
+    frame, rules = topics(600)
+    frame = frame.drop("id").sample(fraction=1, shuffle=True, seed=0)
+    corpus, gold = pl.concat([frame, *[frame[:1]] * 96]), frame[:30]
+    for most in (sampling.MAX_DOCUMENTS, 300):
+        monkeypatch.setattr(sampling, "MAX_DOCUMENTS", most)
+        report = freedive.fit(corpus, rules, gold=gold).report
+        assert (report["gold"], report["random_gold"]) == (126, 30)
+
+
+def test_copies_do_not_narrow_an_interval(topics):
+    frame, rules = topics(300)
+    once, tenfold = (
+        freedive.fit(pl.concat([frame.drop("id")] * times), rules, truth="kind").report
+        for times in (1, 10)
+    )
+    assert tenfold["scores"]["documents"] == 3000
+    interval = tenfold["rules"][0]["precision_interval"]
+    assert interval == pytest.approx(once["rules"][0]["precision_interval"])
+    interval = tenfold["scores"]["accuracy_interval"]
+    assert interval == pytest.approx(once["scores"]["accuracy_interval"], abs=0.01)

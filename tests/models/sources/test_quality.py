@@ -150,3 +150,20 @@ def test_rules_beside_a_crowd_label_the_rows_that_no_worker_saw(draw):
     unseen = (crowd < 0).all(axis=1) & (rules >= 0).any(axis=1)
     proba = ConsensusModel().fit_predict_proba(np.c_[crowd, rules])
     assert data.accuracy(proba, unseen) > data.majority(rules, unseen) - 0.01
+
+
+def test_rules_that_fire_together_do_not_outvote_a_better_one(draw):
+    """Three rules for one class share a cause of their own, which EM takes for the class."""
+    data = draw(6000, [0.5, 0.5])
+    shared = data.chance(0.3)[:, None] & (data.random.random((6000, 3)) < 0.6)
+    L = np.c_[np.where(shared, 0, data.rules([0] * 3, 0.15, 0.01)), data.rules([1] * 3, 0.4, 0.02)]
+    weights = np.ptp(ConsensusModel().fit(L).sources_.evidence, axis=1)
+    assert weights[:3].max() < 1.3 * weights[3:].min()
+
+
+def test_a_worker_with_two_answers_is_not_taken_for_perfect(draw):
+    data = draw(2000, [0.5, 0.5])
+    L = np.c_[data.workers([0.9] * 3), np.full(2000, -1)]
+    lucky = [np.flatnonzero((L[:, :3] == c).all(axis=1))[0] for c in (0, 1)]
+    L[lucky, 3] = 0, 1
+    assert ConsensusModel().fit(L).predict([[0, 0, -1, 1]]) == 0
