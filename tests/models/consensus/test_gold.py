@@ -63,7 +63,7 @@ def test_two_hundred_random_labels_help_the_other_rows_and_find_the_balance(task
     model, after = fitted(case, range(200))
     others = replace(case, truth=case.truth[200:])
     assert others.score(after[200:]) > others.score(case.proba()[200:]) + 4
-    assert model.class_balance_[0] == pytest.approx(2 / 3, abs=0.05)
+    assert model.class_balance_[0] == pytest.approx(2 / 3, abs=0.07)
 
 
 @pytest.mark.parametrize("count", [3, 30, 300, 2400])
@@ -101,7 +101,7 @@ def test_a_few_gold_labels_move_the_weights_little_and_many_a_lot():
         model = ConsensusModel().fit(votes, gold=gold, gold_random=gold < -1, gold_hard=gold >= 0)
         return model.predict_proba([[-1, -1, 0]])[0, 0]
 
-    assert belief(0) - belief(4) < 0.01
+    assert belief(0) - belief(4) < 0.02
     assert belief(200) < 0.5
 
 

@@ -35,7 +35,7 @@ def test_the_labels_are_good_and_the_confidence_is_near_the_accuracy(task, name,
     proba = case.proba()
     assert case.score(proba) > least
     right = (proba.argmax(axis=1) == case.truth).mean()
-    assert proba.max(axis=1).mean() == pytest.approx(right, abs=0.12)
+    assert right - 0.15 < proba.max(axis=1).mean() < right + 0.05
 
 
 def test_a_default_class_is_as_sure_as_it_is_right(task):

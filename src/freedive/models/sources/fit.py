@@ -17,6 +17,7 @@ from freedive.models.sources.misfit import PairTest, critical_value
 from freedive.models.sources.sample import TINY, Sample, normalised, softmax
 
 MAX_STEPS, TOLERANCE = 100, 3e-4  # EM stops when less than this share of the rows changes class
+MISFIT_STEPS = 30  # if the sources are not independent, further steps only fit their dependence
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +73,11 @@ def weigh_sources(sample: Sample, default: int | None, settings: Settings) -> We
         dispersion = max((misfit + 1) / (freedom + 1), 1)
         balance = normalised(proba @ heard + dispersion)
         moved = np.abs(proba - before).sum(axis=0) @ sample.weights
-        if step and moved < TOLERANCE * sample.weights.sum():
+        passed = min(critical_value(freedom, settings.significance) / max(misfit, TINY), 1)
+        settled = step and moved < TOLERANCE * sample.weights.sum()
+        if settled or (step >= MISFIT_STEPS and passed < 1):
             break
 
-    passed = min(critical_value(freedom, settings.significance) / max(misfit, TINY), 1)
     tested = 1 - sources.rule * max(1 - freedom, 0)  # two or three rules fit whatever they say
     least = settings.worker_trust + sources.rule * (settings.rule_trust - settings.worker_trust)
     trust = least + (1 - least) * passed * tested
