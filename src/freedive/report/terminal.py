@@ -79,7 +79,9 @@ def _scores(report: Figures) -> list[str]:
         pairs.append((where, covered["accuracy"], covered["majority_accuracy"]))
     rows = [[title, percent(ours), percent(theirs)] for title, ours, theirs in pairs]
     table = _table([["", "freedive", "Majority vote"], *rows])
-    return [f"Scores on {basis(report)}.", *table, majority_note(report)]
+    low, high = map(percent, scores["accuracy_interval"])
+    first = f"Scores on {basis(report)}."
+    return [first, *table, f"{name}, 95% interval: {low} to {high}.", majority_note(report)]
 
 
 def _table(rows: list[list[str]], left: tuple[int, ...] = (0,)) -> list[str]:

@@ -29,7 +29,7 @@ def test_switching_a_part_off_costs_points(task, name, off, gain):
     assert case.score(case.proba()) > case.score(case.proba(**off)) + gain
 
 
-@pytest.mark.parametrize(("name", "least"), zip(CASES, [88, 83, 70, 85], strict=True))
+@pytest.mark.parametrize(("name", "least"), [*zip(CASES, [88, 83, 70, 85], strict=True)])
 def test_the_labels_are_good_and_the_confidence_is_near_the_accuracy(task, name, least):
     case = task(**CASES[name])
     proba = case.proba()

@@ -167,3 +167,15 @@ def test_a_worker_with_two_answers_is_not_taken_for_perfect(draw):
     lucky = [np.flatnonzero((L[:, :3] == c).all(axis=1))[0] for c in (0, 1)]
     L[lucky, 3] = 0, 1
     assert ConsensusModel().fit(L).predict([[0, 0, -1, 1]]) == 0
+
+
+def test_workers_who_share_mistakes_are_still_told_apart_but_not_fully_believed(draw):
+    """A fifth of the rows mislead everyone, so the workers are not independent."""
+    data = draw(5000, [0.5, 0.5])
+    seen = data.noisy(data.truth, 0.8)
+    alike = data.noisy(seen, 0.75)
+    L = np.transpose([data.noisy(seen, a) for a in (0.97, 0.8, 0.8, 0.55)] + [alike])
+    L = np.c_[L, data.noisy(alike, 0.75)]
+    evidence = ConsensusModel().fit(L).sources_
+    weights = evidence.outcomes.per_source(np.ptp(evidence.evidence, axis=1))
+    assert 2 < weights[0] / weights[3] < 6
