@@ -29,19 +29,22 @@ class TextSpace:
     terms : int array of shape (terms,)
         Their numbers, as `count_terms` gives them, ascending.
     idf : array of shape (terms,)
+    hides_numbers : bool
+        Whether a long number counts only by its length. A file that does not say so has them whole.
     """
 
     terms: np.ndarray
     idf: np.ndarray
+    hides_numbers: bool = True
 
     def vectors(self, texts: Any) -> "TextVectors":
         """Return the vectors of any texts in this space."""
-        blocks = _by_block(as_texts(texts), lambda block: self.weigh(count_terms(block)))
+        blocks = _by_block(as_texts(texts), self._read)
         return TextVectors(self, sp.vstack(blocks, format="csr"))
 
     def score(self, texts: pl.Series, weights: np.ndarray) -> np.ndarray:
         """Multiply the texts' vectors by `weights` (terms, n), without keeping the vectors."""
-        return np.vstack(_by_block(texts, lambda block: self.weigh(count_terms(block)) @ weights))
+        return np.vstack(_by_block(texts, lambda block: self._read(block) @ weights))
 
     def weigh(self, counts: sp.csr_array) -> sp.csr_array:
         """Turn term counts into sublinear TF-IDF rows of unit length."""
@@ -57,6 +60,9 @@ class TextSpace:
         values /= np.repeat(norms, lengths[lengths > 0])
         return sp.csr_array((values, columns, indptr), shape=(len(lengths), len(self.terms)))
 
+    def _read(self, texts: pl.Series) -> sp.csr_array:
+        return self.weigh(count_terms(texts, self.hides_numbers))
+
     @cached_property
     def _columns(self) -> np.ndarray:
         """Each term's column plus one, or zero if it has none."""
@@ -66,10 +72,11 @@ class TextSpace:
 
     def same_as(self, other: "TextSpace") -> bool:
         """Say whether vectors in one space are vectors in the other."""
-        return np.array_equal(self.terms, other.terms) and np.array_equal(self.idf, other.idf)
+        pairs = zip(self.to_state().values(), other.to_state().values(), strict=True)
+        return all(np.array_equal(*pair) for pair in pairs)
 
     def to_state(self) -> State:
-        return {"terms": self.terms, "idf": self.idf}
+        return {"terms": self.terms, "idf": self.idf, "hides_numbers": self.hides_numbers}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
@@ -82,7 +89,7 @@ class TextSpace:
             "f",
         ) or not ((terms >= 0) & (terms < N_TERMS) & (idf >= 1) & (idf < 100)).all():
             raise ValueError("expected one weight for each term")
-        return cls(terms, idf)
+        return cls(terms, idf, bool(state.get("hides_numbers")))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,17 +1,18 @@
 """Split texts into terms, and count them.
 
-A term is a word, a word's stem, a mark or, in scripts without spaces, one character or two.
-Its number is a hash. Saved models hold those numbers, so neither the hash nor the terms may change.
+A term is a word, a word's stem, a mark or, in scripts without spaces, one character or two. A word
+with many digits counts only by its length, since it may be a secret that a model would give away.
+A term's number is a hash. Saved models hold those, so neither the hash nor the terms may change.
 """
 
 from typing import Any
 
-import numba
 import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
 from freedive.errors import InputError
+from freedive.utils.compiling import compiled
 from freedive.utils.labels import is_missing
 from freedive.utils.text import tidy
 
@@ -59,6 +60,7 @@ _RANGES = {
 }
 _KINDS = np.repeat(np.array([*_RANGES.values()], np.uint8), np.diff([*_RANGES, 0x20001]))
 _SEED, _PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x9E3779B97F4A7C15)
+LONG_NUMBER = 5  # digits
 STEM = 4  # a word's first letters are a term too, which its other forms share
 
 
@@ -81,7 +83,7 @@ def as_texts(texts: Any) -> pl.Series:
         return pl.Series([value.encode(errors="replace").decode() for value in values])
 
 
-def count_terms(texts: pl.Series) -> sp.csr_array:
+def count_terms(texts: pl.Series, hide_numbers: bool = True) -> sp.csr_array:
     """Count each text's terms, whatever their case, in a matrix of shape (texts, N_TERMS).
 
     >>> count_terms(pl.Series(["To be, or not to be"])).data
@@ -91,21 +93,22 @@ def count_terms(texts: pl.Series) -> sp.csr_array:
     ends = np.cumsum(texts.str.len_bytes().to_numpy(), dtype=np.int64)
     data = np.frombuffer(texts.str.join("").cast(pl.Binary).item(), np.uint8)
     # NumPy's zeros cost nothing until they are touched, unlike Numba's.
-    cells = _scan(data, ends, _KINDS, np.zeros(N_TERMS, np.int32))
+    latest = np.zeros(N_TERMS, np.int32)
+    cells = _scan(data, ends, _KINDS, latest, LONG_NUMBER if hide_numbers else len(data) + 1)
     return sp.csr_array(cells, shape=(len(texts), N_TERMS))
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _scan(
-    data: np.ndarray, ends: np.ndarray, kinds: np.ndarray, latest: np.ndarray
+    data: np.ndarray, ends: np.ndarray, kinds: np.ndarray, latest: np.ndarray, long_number: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Read UTF-8 texts that stop at `ends`. `latest` is where each term was last stored, plus 1."""
     terms, counts = np.empty(len(data), np.int32), np.empty(len(data), np.float32)
-    indptr, found = np.zeros(len(ends) + 1, np.int32), np.empty(2, np.uint64)
+    indptr, found = np.zeros(len(ends) + 1, np.int32), np.empty(3, np.uint64)
     at = size = 0
     for row, end in enumerate(ends):
-        word = alone = _SEED
-        before, letters = SPACE, 0
+        word = stem = alone = _SEED
+        before, letters, digits = SPACE, 0, 0
         while at < end or before == LETTER:
             character: Any = 0
             if at < end:
@@ -116,13 +119,19 @@ def _scan(
                     for _ in range(more):
                         character, at = character << 6 | data[at] & 0x3F, at + 1
             kind, code, n_found = kinds[min(character, len(kinds) - 1)], np.uint64(character), 0
-            letters = letters + 1 if kind == LETTER else 0
-            if letters:
-                word = ((word if letters > 1 else _SEED) ^ code) * _PRIME
+            if kind == LETTER:
+                word = ((word if letters else _SEED) ^ code) * _PRIME
+                letters, digits = letters + 1, digits + (character <= 0x39)
                 if letters == STEM:
-                    found[0], n_found = word * _PRIME, 1
+                    stem = word * _PRIME
             elif before == LETTER:
-                found[0], n_found = word, 1
+                if digits >= long_number:
+                    found[0], n_found = (_PRIME ^ np.uint64(letters)) * _PRIME, 1
+                elif letters >= STEM:
+                    found[0], found[1], n_found = stem, word, 2
+                else:
+                    found[0], n_found = word, 1
+                letters = digits = 0
             elif before == SYLLABLE and kind == SYLLABLE:
                 found[0], n_found = (alone ^ code) * _PRIME, 1
             if kind >= MARK:
