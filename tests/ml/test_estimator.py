@@ -175,3 +175,13 @@ def test_the_quick_counts_equal_scikit_learns(texts, others):
     assert (trainers.vectors != plain.fit_transform(texts)).nnz == 0
     assert ours.vocabulary_ == plain.vocabulary_
     assert (transform(ours, others) != ours.transform(others)).nnz == 0
+
+
+@pytest.mark.parametrize("task", ["multiclass", "multilabel"])
+def test_a_clone_of_a_fitted_estimator_takes_the_same_parameters(task, tasks, corpus):
+    steps = Pipeline([("vectorizer", CountVectorizer()), ("model", LogisticRegression())])
+    labels = tasks[task]
+    fitted = ml.Estimator(labels.label_names, steps).fit(corpus["text"], labels.labels)
+    again = clone(fitted).set_params(pipeline__model__C=2).fit(corpus["text"], labels.labels)
+    assert clone(again).get_params()["pipeline__model__C"] == 2
+    assert np.array_equal(again.predict(corpus["text"]), fitted.predict(corpus["text"]))

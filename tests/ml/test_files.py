@@ -140,3 +140,13 @@ def test_the_first_formats_files_open():
     }.items():
         estimator = ml.Estimator.load(FIXTURES / f"{name}.freedive")
         assert estimator.predict_proba(["milk", "duty"])[:, 1] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("column", [-1, 10**9, 1])
+def test_a_vocabulary_with_a_column_out_of_place_is_refused(column, fit, tasks, folder):
+    estimator = fit(tasks["multiclass"], MultinomialNB())
+    vocabulary = estimator.pipeline["vectorizer"].vocabulary_
+    vocabulary[min(vocabulary, key=vocabulary.get)] = column
+    estimator.save("m")
+    with pytest.raises(InputError, match="damaged"):
+        ml.Estimator.load("m")

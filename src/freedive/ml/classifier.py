@@ -14,7 +14,7 @@ from freedive.corpus.structures import as_tuple
 from freedive.errors import InputError
 from freedive.ml.labels import Labels
 from freedive.ml.persistence import Reader, Trusted, encode
-from freedive.ml.steps import adapt, fit_weighted, last_step
+from freedive.ml.steps import adapt, fit_weighted, last_step, unadapt
 from freedive.ml.targets import decide_task
 from freedive.ml.trainers import as_rows, check_learnable
 from freedive.ml.vectorizing import transform
@@ -152,6 +152,12 @@ class Estimator(ClassifierMixin, BaseEstimator):
             return self
 
         return storage.load(path, "estimator", build)
+
+    def __sklearn_clone__(self) -> Self:
+        """Return an unfitted copy whose `pipeline` has the parameters that it had before `fit`."""
+        pipeline = clone(self.pipeline)
+        pipeline = unadapt(pipeline) if self._decided else pipeline
+        return type(self)(self.label_names, pipeline, positive=self.positive)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(last_step(self.pipeline), "classes_")

@@ -98,7 +98,7 @@ class Reader:
             )
         try:
             with _defined(self.modeldefs):
-                return self._build(state)
+                return _with_sound_vocabularies(self._build(state))
         except ModuleNotFoundError as error:
             raise InputError(
                 f"{self.path} needs the module {error.name!r}. Install it, or if it is your "
@@ -131,6 +131,15 @@ class Reader:
             case list() | tuple():
                 return type(state)(map(self._build, state))
         return state
+
+
+def _with_sound_vocabularies(model: Any) -> Any:
+    """Refuse a term whose column is out of range: SciPy would write there without checking."""
+    for part in (model, *(model.get_params().values() if hasattr(model, "get_params") else ())):
+        columns = np.array(list(getattr(part, "vocabulary_", {}).values()))
+        if not np.array_equal(np.sort(columns), np.arange(len(columns))):
+            raise ValueError("a vocabulary does not number its terms from 0")
+    return model
 
 
 def _known(name: str) -> Any:

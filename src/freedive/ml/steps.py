@@ -79,6 +79,14 @@ def adapt(model: Any, y: np.ndarray) -> Any:
     return model
 
 
+def unadapt(model: Any) -> Any:
+    """Undo `adapt` on an unfitted model."""
+    if isinstance(model, Pipeline):
+        name, last = model.steps[-1]
+        model.steps = [*model.steps[:-1], (name, unadapt(last))]
+    return model.estimator if type(model) is PerLabelClassifier else model
+
+
 def fit_weighted(model: Any, X: Any, y: np.ndarray, weights: np.ndarray | None) -> Any:
     """Fit a model, with the weights if its classifier takes weights."""
     path, last = "", model
