@@ -1,5 +1,6 @@
 import socket
 from contextlib import nullcontext
+from threading import Timer
 
 import polars as pl
 import pytest
@@ -110,3 +111,33 @@ def test_a_spark_frame(job, spark, tmp_path):
     same(freedive.predict(local, parts).toArrow(), freedive.predict(local, frame))
     with pytest.raises(InputError, match=r"early.*70[01].*ZeroDivisionError"):
         freedive.label(parts, rules("1 / 0"))
+
+
+def test_spark_labels_a_file_anew_once_it_is_replaced(topics, spark, tmp_path):
+    frame, rules = topics(300)
+    run, inbox = freedive.fit(frame, rules), tmp_path / "inbox.parquet"
+    results = []  # kept, as a user's variables would be
+    for batch in (frame[:40], frame[-40:]):
+        batch.write_parquet(inbox)
+        results.append(freedive.predict(run, spark.read.parquet(str(inbox))))
+        same(results[-1].toArrow(), freedive.predict(run, batch))
+
+
+def test_spark_columns_that_no_rule_reads_may_be_odd(topics, spark):
+    frame, rules = topics(300)
+    odd = "1 as n", "2 as n", "interval 1 month as months", "make_interval(0, 1, 0, 1) as span"
+    parts = spark.createDataFrame(frame.to_arrow()).selectExpr("*", *odd)
+    same(freedive.label(parts, rules, truth="kind").toArrow(), freedive.label(frame, rules))
+
+
+def test_a_scheduler_with_no_worker_is_waited_for_aloud(topics, tmp_path, capsys):
+    from distributed import LocalCluster
+
+    frame, rules = topics(100)
+    private = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
+    scheduler = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=0, scheduler_kwargs=scheduler, **private) as cluster:
+        Timer(3, cluster.scale, [1]).start()
+        found = freedive.label(frame, rules, scheduler=cluster.scheduler_address)
+    same(found, freedive.label(frame, rules))
+    assert "has no worker. Waiting" in capsys.readouterr().err

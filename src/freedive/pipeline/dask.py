@@ -1,6 +1,7 @@
 """Chunks on Dask: a Dask frame's partitions, or files that this machine deals out to a cluster."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -114,9 +115,12 @@ def _table(step: Callable[[Chunk], pl.DataFrame], part: Any, empty: _Sealed) -> 
 
 def _connect(scheduler: str, default: bool) -> Any:
     try:
-        return distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=default)
+        client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=default)
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from error
+    if not client.nthreads():
+        print(f"The Dask scheduler at {scheduler} has no worker. Waiting for one.", file=sys.stderr)
+    return client
 
 
 def _window(client: Any) -> int:

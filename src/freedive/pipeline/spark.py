@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import accumulate
 from typing import Any
+from uuid import uuid4
 
 import polars as pl
 
@@ -27,7 +28,7 @@ class SparkChunks(Chunks):
     """A Spark frame, in the order that `collect` gives its rows."""
 
     def __init__(self, frame: Any, options: dict[str, Any]) -> None:
-        self._frame = frame
+        self._frame = frame = _usable(frame)
         head = pl.DataFrame(frame.limit(HEAD_ROWS).toArrow())
         self.layout = find_layout(head, options, self._repeated)
 
@@ -38,7 +39,10 @@ class SparkChunks(Chunks):
 
     def _start(self, cast: Cast, columns: list[str]) -> None:
         # Cached, so that the rows are counted and voted on in the same partitions.
-        rows = self._frame.select(*map(_column, columns)).mapInArrow(_pack, f"{PICKLED}, rows long")
+        # Spark reuses a cached result for an equal plan, though its files have changed since. So
+        # each job's plan gets a mark of its own.
+        pack = partial(_pack, uuid4().hex)
+        rows = self._frame.select(*map(_column, columns)).mapInArrow(pack, f"{PICKLED}, rows long")
         rows = rows.persist(pyspark.StorageLevel.DISK_ONLY)
         lengths = dict(rows.groupBy(sql.spark_partition_id()).sum("rows").collect())
         parts = sorted(lengths)
@@ -75,6 +79,15 @@ class SparkChunks(Chunks):
         return table
 
 
+def _usable(frame: Any) -> Any:
+    """Number repeated names by position, as in a file, and give intervals of months as text."""
+    names = frame.columns
+    frame = frame.toDF(*(f"{n}_{i}" if names.count(n) > 1 else n for i, n in enumerate(names, 1)))
+    months = types.YearMonthIntervalType, types.CalendarIntervalType  # Polars has no such type
+    odd = [field.name for field in frame.schema if isinstance(field.dataType, months)]
+    return frame.withColumns({name: _column(name).cast("string") for name in odd})
+
+
 def _column(name: str) -> Any:
     return sql.col("`" + name.replace("`", "``") + "`")
 
@@ -96,7 +109,7 @@ def _values(batches: Iterator[Any]) -> Iterator[Any]:
             yield _unpickle(content.as_py())
 
 
-def _pack(batches: Iterator[Any]) -> Iterator[Any]:
+def _pack(mark: str, batches: Iterator[Any]) -> Iterator[Any]:
     for batch in batches:
         yield _row(pl.DataFrame(batch), rows=[batch.num_rows])
 
