@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numba import extending, njit, uint64
 
-compiled = njit(cache=True, nogil=True)
+from freedive.utils.compiling import compiled
+
 CEILING = 2**31
 
 
@@ -32,7 +33,7 @@ def _inspect(value: Any, lowest: int, found: tuple[Any, Any, Any]) -> tuple[Any,
     return max(found[0], np.int64(value)), found[1] | (np.int64(value) < lowest), found[2]
 
 
-@compiled
+@compiled()
 def scan_rows(
     matrix: np.ndarray, start: int, lowest: int, threshold: Any, flags: np.ndarray
 ) -> tuple[Any, Any, Any]:
@@ -48,7 +49,7 @@ def scan_rows(
     return found
 
 
-@compiled
+@compiled()
 def scan_columns(
     columns: np.ndarray, start: int, lowest: int, threshold: Any, flags: np.ndarray
 ) -> tuple[Any, Any, Any]:
@@ -62,7 +63,7 @@ def scan_columns(
     return found
 
 
-@compiled
+@compiled()
 def list_cells(
     flags: np.ndarray, matrix: np.ndarray, width: int, codes: np.ndarray, seen: np.ndarray
 ) -> None:
@@ -85,7 +86,7 @@ def list_cells(
                 seen[np.uint32(written)] = True
 
 
-@compiled
+@compiled()
 def count_flags(flags: np.ndarray, n_columns: int) -> np.ndarray:
     """Count each column's flags."""
     counts = np.zeros(n_columns, np.int64)
@@ -97,7 +98,7 @@ def count_flags(flags: np.ndarray, n_columns: int) -> np.ndarray:
     return counts
 
 
-@compiled
+@compiled()
 def count_pairs(indptr: np.ndarray, indices: np.ndarray, n_outcomes: int) -> np.ndarray:
     """Count the rows that each pair of outcomes shares, 64 rows at a time, in a lower triangle."""
     n_rows = len(indptr) - 1

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from functools import cache
 
-import numba
 import numpy as np
 import polars as pl
 
 from freedive.errors import InputError
+from freedive.utils.compiling import compiled
 from freedive.utils.text import beyond_ascii, replace_rare, tidy
 
 # Two of these side by side are inside a word. Scripts written without spaces show no word ends,
@@ -106,7 +106,7 @@ def _hash_table(edges: dict[int, int]) -> np.ndarray:
     return slots
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _is_letter(content: np.ndarray, at: int, letters: np.ndarray) -> bool:
     """Say whether the character that has a byte here is a letter."""
     while content[at] & 0xC0 == 0x80:
@@ -120,7 +120,7 @@ def _is_letter(content: np.ndarray, at: int, letters: np.ndarray) -> bool:
     return letters[min(int(point), len(letters) - 1)]
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _starts(text: np.ndarray, letters: np.ndarray, pairs: np.ndarray, found: np.ndarray) -> int:
     """List the places, not inside a word, whose next two bytes begin a keyword, and count them.
 
@@ -136,7 +136,7 @@ def _starts(text: np.ndarray, letters: np.ndarray, pairs: np.ndarray, found: np.
     return int(count)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _scan(
     content: np.ndarray,
     bounds: np.ndarray,

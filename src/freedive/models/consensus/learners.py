@@ -8,13 +8,13 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-import numba
 import numpy as np
 import scipy.sparse as sp
 
 from freedive.models.consensus.keywords import Keywords
 from freedive.models.settings import Settings
 from freedive.models.sources.sample import TINY
+from freedive.utils.compiling import compiled
 
 BLOCK_ROWS = 4096
 
@@ -174,7 +174,7 @@ class FeatureLearner(Learner):
         return Lesson(scores, scores, slopes.T)
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _forget(
     indptr: np.ndarray,
     columns: np.ndarray,
