@@ -86,3 +86,18 @@ def test_a_change_of_encoding_midway_is_refused(write, tiny_batches):
     path = write("a.csv", b"text\n" + "un café\n".encode() * 200 + b"un caf\xe9\n")
     with pytest.raises(InputError, match=r"a\.csv is not all utf.8"):
         open_corpus(path)
+
+
+@pytest.mark.parametrize("line", [2, 150, 202])
+def test_utf8_with_a_damaged_byte_is_never_garbled(write, tiny_batches, line):
+    lines = [b"text\n", *["it’s fine\n".encode()] * 200]
+    lines.insert(line - 1, b"un caf\xe9\n")
+    with pytest.raises(InputError, match=rf"a\.txt, line {line}: a byte here is not UTF-8"):
+        read_text(write("a.txt", b"".join(lines)))
+    with pytest.raises(InputError, match=r"(?i)a\.csv.* not.* utf.8"):
+        open_corpus(write("a.csv", b"".join(lines)))
+
+
+def test_windows_1252_may_hold_a_pair_that_is_utf8_by_chance(write):
+    text = "“CAFÉ” à côté, déjà vu"
+    assert read_text(write("a.txt", text, "cp1252")) == text

@@ -147,3 +147,30 @@ print(next(open_corpus(pandas.DataFrame({"text": ["a", None]})).chunks()).rows()
 """
     result = subprocess.run([sys.executable, "-c", script, *paths], capture_output=True, text=True)
     assert result.stdout == "[('a',), ('',)]\n", result.stderr
+
+
+def test_sheets_whose_columns_differ_a_little_are_all_read_and_named(tmp_path, read):
+    months = {
+        "Jan": [["ticket", "comment"], [1, "a late parcel"], [2, "a lost parcel"]],
+        "Feb": [["ticket", "comment", "agent"], [3, "a wrong invoice", "Ann"]],
+        "Totals": [["ticket", "count"], [1, 2]],
+        "Mar": [["Ticket", "Comment"], [4, "a broken login"]],
+    }
+    path = workbook(tmp_path / "a.xlsx", **months)
+    assert read(path)["ticket"].to_list() == [1, 2, 3, 4]
+    (note,) = open_corpus(path).notes
+    assert note == "Sheets read in a.xlsx: 'Jan', 'Feb', 'Mar'. Passed over: 'Totals'."
+    assert read(path, sheet=["mar", "Feb"])["ticket"].to_list() == [3, 4]
+    with pytest.raises(InputError, match=r"no sheet 'Apr'. It has 'Jan'"):
+        open_corpus(path, sheet="Apr")
+
+
+def test_a_short_codebook_is_not_taken_for_the_documents(tmp_path, read):
+    path = workbook(
+        tmp_path / "a.xlsx",
+        Responses=[["Respondent", "Q1"], *([n, "it was slow"] for n in range(50))],
+        Codebook=[["Label", "Description"], ["slow", "Any complaint about speed"]],
+    )
+    with pytest.raises(InputError, match=r"'Codebook' or on 'Responses'.*--sheet"):
+        open_corpus(path)
+    assert read(path, sheet="Responses").height == read(path, text="Q1").height == 50

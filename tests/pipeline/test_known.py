@@ -104,3 +104,20 @@ def test_copies_do_not_narrow_an_interval(topics):
     assert interval == pytest.approx(once["rules"][0]["precision_interval"])
     interval = tenfold["scores"]["accuracy_interval"]
     assert interval == pytest.approx(once["scores"]["accuracy_interval"], abs=0.01)
+
+
+def test_a_label_that_was_rejected_in_prodigy_is_unknown(topics, write):
+    line = '{{"id": "0000{}", "label": "cat", "answer": "{}"}}\n'
+    content = "".join(line.format(*row) for row in enumerate(["reject", "accept", "ignore"]))
+    labels = freedive.label(*topics(100), gold=write("gold.jsonl", content))
+    assert gold_rows(labels) == [("00001", "cat", 1)]
+
+
+def test_the_report_names_the_values_of_only_the_columns_asked_for(topics):
+    frame, rules = topics(100)
+    frame = frame.with_columns(email=pl.format("user{}@example.org", pl.int_range(100) % 45))
+    for by in (None, "Email"):
+        run = freedive.fit(frame, rules, truth="kind", by=by)
+        assert ("@example" in str(run.report)) == ("@example" in run.html()) == bool(by)
+    with pytest.raises(InputError, match="emial"):
+        freedive.fit(frame, rules, truth="kind", by="emial")

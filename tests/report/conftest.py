@@ -66,7 +66,7 @@ def rules():
 
 @pytest.fixture(scope="session")
 def run(corpus, rules):
-    return freedive.fit(corpus, rules, truth="topic", cache=False)
+    return freedive.fit(corpus, rules, truth="topic", by="shelf", cache=False)
 
 
 @pytest.fixture(scope="module")  # while it runs, Playwright holds the thread's event loop

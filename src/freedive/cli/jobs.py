@@ -22,10 +22,15 @@ def label(
     truth: Annotated[
         str | None, Option(metavar="COL|FILE", help="True labels, used only to score.")
     ] = None,
+    by: Annotated[
+        list[str] | None,
+        Option(metavar="COL", help="Give scores for each value of a column. May be repeated."),
+    ] = None,
     encoder: options.Encoder = None,
     multilabel: options.Multilabel = False,
     format: Annotated[str, Option(metavar="csv|parquet", help="The labels' format.")] = "csv",
     encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
     scheduler: options.Scheduler = None,
     cache: options.Cache = True,
 ) -> None:
@@ -37,11 +42,12 @@ def label(
         format=format,
         gold=gold,
         truth=truth,
+        by=by,
         encoder=encoder,
         multilabel=multilabel,
         scheduler=scheduler,
         cache=cache,
-        **options.reading(text, id, columns, encoding),
+        **options.reading(text, id, columns, encoding, sheet),
     )
     print(report.as_text(run.report))
     print(f"\nWrote labels.{format}, model.freedive, report.html and report.json in {output}")
@@ -62,6 +68,7 @@ def predict(
     columns: options.Columns = None,
     encoder: options.Encoder = None,
     encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
     scheduler: options.Scheduler = None,
     cache: options.Cache = True,
 ) -> None:
@@ -74,5 +81,5 @@ def predict(
         encoder=encoder,
         scheduler=scheduler,
         cache=cache,
-        **options.reading(text, id, columns, encoding),
+        **options.reading(text, id, columns, encoding, sheet),
     )

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 from freedive.cli.nlp import Outfile, Precision
-from freedive.cli.options import Columns, Corpus, Encoding, Id, Text, reading
+from freedive.cli.options import Columns, Corpus, Encoding, Id, Sheet, Text, reading
 
 app = Typer(help="Evaluate, train and apply classifiers.", no_args_is_help=True)
 
@@ -91,12 +91,13 @@ def estimate(
     id: Id = None,
     columns: Columns = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Apply an estimator to a corpus."""
     from freedive import ml
     from freedive.corpus import open_corpus
 
-    how: Any = reading(text, id, columns, encoding)
+    how: Any = reading(text, id, columns, encoding, sheet)
     ml.write_estimates(
         estimator,
         open_corpus(corpus, **how),

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option, Typer
 
-from freedive.cli.options import Columns, Corpus, Encoding, Id, Text, reading
+from freedive.cli.options import Columns, Corpus, Encoding, Id, Sheet, Text, reading
 
 app = Typer(help="Count words and terms, and measure readability.", no_args_is_help=True)
 
@@ -35,7 +35,7 @@ def _run(context: Context) -> None:
     from freedive.corpus import open_corpus
 
     options: dict[str, Any] = dict(context.params)
-    how: Any = reading(*map(options.pop, ("text", "id", "columns", "encoding")))
+    how: Any = reading(*map(options.pop, ("text", "id", "columns", "encoding", "sheet")))
     corpus = open_corpus(options.pop("corpus"), **how)
     nlp.commands[str(context.info_name)].write(corpus, **options)
 
@@ -50,6 +50,7 @@ def count_words(
     id: Id = None,
     columns: Columns = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Count the words."""
     _run(context)
@@ -68,6 +69,7 @@ def count_occurrences(
     id: Id = None,
     columns: Columns = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Count each term. Where terms overlap, the first and longest takes the hit."""
     _run(context)
@@ -91,6 +93,7 @@ def enhanced_count_occurrences(
     id: Id = None,
     columns: Columns = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Count each term, and a term that opens a list once for each item."""
     _run(context)
@@ -114,6 +117,7 @@ def count_conditionals(
     id: Id = None,
     columns: Columns = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Count "if", "unless", "except" and their like."""
     _run(context)
@@ -138,6 +142,7 @@ def shannon_entropy(
     id: Id = None,
     columns: Columns = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Measure the variety of the words, in bits."""
     _run(context)
@@ -154,6 +159,7 @@ def sentence_length(
     id: Id = None,
     columns: Columns = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Measure the mean number of words in a sentence."""
     _run(context)
@@ -170,6 +176,7 @@ def sentiment_analysis(
     id: Id = None,
     columns: Columns = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Measure polarity and subjectivity."""
     _run(context)
@@ -185,6 +192,7 @@ def flesch_reading_ease(
     id: Id = None,
     columns: Columns = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Measure Flesch's reading ease."""
     _run(context)
@@ -199,6 +207,7 @@ def text_standard(
     id: Id = None,
     columns: Columns = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Give the school grade on which most readability formulas agree."""
     _run(context)

@@ -21,6 +21,9 @@ Columns = Annotated[
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="The files' encoding, if it is detected wrongly.")
 ]
+Sheet = Annotated[
+    list[str] | None, Option(metavar="NAME", help="A workbook's sheet to read. May be repeated.")
+]
 Gold = Annotated[
     str | None, Option(metavar="COL|FILE", help="True labels for some documents, to learn from.")
 ]
@@ -36,8 +39,12 @@ Cache = Annotated[bool, Option(help="Keep text features between runs.")]
 
 
 def reading(
-    text: str | None, id: str | None, columns: str | None, encoding: str | None
+    text: str | None,
+    id: str | None,
+    columns: str | None,
+    encoding: str | None,
+    sheet: list[str] | None,
 ) -> dict[str, object]:
     """Return the options that say how to read a corpus, as the library takes them."""
     names = None if columns is None else [name.strip() for name in columns.split(",")]
-    return {"text": text, "id": id, "columns": names, "encoding": encoding}
+    return {"text": text, "id": id, "columns": names, "encoding": encoding, "sheet": sheet}

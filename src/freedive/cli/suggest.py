@@ -23,6 +23,7 @@ def suggest(
     encoder: options.Encoder = None,
     multilabel: options.Multilabel = False,
     encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
     scheduler: options.Scheduler = None,
     cache: options.Cache = True,
 ) -> None:
@@ -36,6 +37,6 @@ def suggest(
         multilabel=multilabel,
         scheduler=scheduler,
         cache=cache,
-        **options.reading(text, id, columns, encoding),
+        **options.reading(text, id, columns, encoding, sheet),
     )
     print(f"\n{found}", end="")  # the rules file may not end with a line feed

@@ -33,11 +33,14 @@ class Corpus:
         The column of texts.
     id_columns : tuple of str
         The columns that name each document. Empty if there are none.
+    notes : list of str
+        Choices that were made in reading, such as which sheets.
     """
 
     def __init__(self, sources: Sequence[Source], *, text: str | None, id: str | None) -> None:
         self._own = _align(sources)
         self.columns = list(dict.fromkeys(name for own in self._own.values() for name in own))
+        self.notes = [source.note for source in sources if source.note]
         self._kept: list[Batch] | None = None
         self._types: dict[str, Any] = {}
         first, sample = self._start()

@@ -2,7 +2,7 @@
 
 import codecs
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import FileIO
 from pathlib import Path
@@ -56,7 +56,14 @@ def decode(data: bytes, where: object, encoding: str | None = None) -> str:
         raise too_large(where)
     forced = _forced(data, where, encoding)
     try:
-        text = (data.decode(forced) if forced else str(_detect(data, where))).removeprefix(BOM)
+        if forced:
+            text = data.decode(forced)
+        else:
+            reading = _detect(data, where)
+            if reading.encoding == "cp1252":
+                _refuse_damaged_utf8([data], where)
+            text = str(reading)
+        text = text.removeprefix(BOM)
     except UnicodeError as error:
         raise _undecodable(where, encoding) from error
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
@@ -75,7 +82,10 @@ def file_encoding(path: Path, encoding: str | None = None) -> str:
     if end == BATCH_BYTES:  # the cut may have split a character or a surrogate pair
         while end > 4 and (sample[end - 1] > 0x7F or 0xD8 <= sample[end - 2] <= 0xDB):
             end -= 4
-    return _detect(sample[:end], path).encoding
+    if (found := _detect(sample[:end], path).encoding) == "cp1252":
+        with path.open("rb") as file:
+            _refuse_damaged_utf8(iter(lambda: file.read(BATCH_BYTES) + file.readline(), b""), path)
+    return found
 
 
 @contextmanager
@@ -137,6 +147,23 @@ def _detect(data: bytes, where: object) -> CharsetMatch:
     if best is None or not _is_text(best):
         raise _undecodable(where, None)
     return best
+
+
+def _refuse_damaged_utf8(blocks: Iterable[bytes], where: object) -> None:
+    """Refuse text that is more UTF-8 than not. Read as Windows-1252, all that would be garbled."""
+    sound = damaged = lines = first = 0
+    for block in blocks:
+        kept = block.decode(errors="ignore")
+        sound += len(kept) - len(kept.encode("ascii", "ignore"))
+        damaged += len(block) - len(kept.encode())
+        if damaged and not first:
+            first = lines + block.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+        lines += block.count(b"\n")
+    if 0 < damaged <= sound:
+        raise InputError(
+            f"{where}, line {first:,}: a byte here is not UTF-8, as the rest of the text is. "
+            "Retype that character or, if all is in another encoding, name that with --encoding."
+        )
 
 
 def _is_text(reading: CharsetMatch) -> bool:

@@ -28,6 +28,7 @@ def open_corpus(
     id: str | None = None,
     columns: str | Sequence[str] | None = None,
     encoding: str | None = None,
+    sheet: str | Sequence[str] | None = None,
     usual_text: str | None = None,
     usual_id: str | None = None,
 ) -> Corpus:
@@ -46,6 +47,8 @@ def open_corpus(
         The names of the columns of a file with no header.
     encoding : str, optional
         Needed only for files that are not UTF-8, UTF-16 or Windows-1252.
+    sheet : str or sequence of str, optional
+        The sheets of a workbook to read, where they are not evident.
     usual_text, usual_id : str, optional
         Stand-ins for `text` and `id`, such as a saved model's, used if there are such columns.
 
@@ -59,7 +62,8 @@ def open_corpus(
     [[('7', 'Win a prize'), ('8', '')]]
     """
     names = columns.split(",") if isinstance(columns, str) else columns
-    hints = Hints(text or usual_text, id or usual_id, names, encoding)
+    sheets = [sheet] if isinstance(sheet, str) else sheet or ()
+    hints = Hints(text or usual_text, id or usual_id, names, encoding, sheets)
     if is_frame(sources):
         found: list[Source] = [Frame(sources)]
     elif is_driver(sources):
@@ -86,7 +90,9 @@ def _paths(sources: Any) -> list[Path]:
     seen: set[str] = set()
     for item in items:
         if not os.path.exists(item):  # noqa: PTH110 (Path.exists raises if the name is too long)
-            raise InputError(f"{os.fspath(item):.200} does not exist.")
+            prose = isinstance(item, str) and " " in item and not Path(item).suffix.strip(".")
+            hint = ' To pass texts, put them in a frame: pl.DataFrame({"text": texts}).' * prose
+            raise InputError(f"{os.fspath(item):.200} does not exist.{hint}")
         if (real := os.path.realpath(item)) in seen:
             raise InputError(f"{item} is given twice.")
         seen.add(real)

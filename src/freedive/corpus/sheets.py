@@ -11,28 +11,65 @@ from freedive.corpus.columns import fold, matching
 from freedive.corpus.headers import SAMPLE_ROWS, check_stated_columns, extent, find_header
 from freedive.corpus.limits import CHUNK_ROWS
 from freedive.corpus.sources import ROW, FileSource, Hints, Source, first_line
-from freedive.errors import InputError
+from freedive.errors import InputError, listing
 
 
 def open_workbook(path: Path, hints: Hints) -> list[Source]:
-    """Return the visible sheet that looks most like the table, and others with its columns."""
+    """Return the sheets that were asked for, or else those that hold the table."""
     import fastexcel
 
     try:
         book = fastexcel.read_excel(path)
         sheets = []
-        for title in book.sheet_names:
+        for title in _asked(path, book.sheet_names, hints.sheets):
             load = partial(book.load_sheet, title, header_row=None, skip_rows=0)
             sheet = load(dtypes="string")
             cells = sheet.to_polars()
-            if sheet.visible == "visible" and any(map(extent, cells.head(SAMPLE_ROWS).rows())):
+            wanted = hints.sheets or sheet.visible == "visible"
+            if wanted and any(map(extent, cells.head(SAMPLE_ROWS).rows())):
                 sheets.append(Sheet(path, title, cells, load, hints))
     except fastexcel.FastExcelError as error:
         raise InputError(f"{path} is not a readable workbook: {first_line(error)}") from error
     if not sheets:
         raise InputError(f"{path} is empty.")
+    chosen = sheets if hints.sheets else _table(path, sheets, hints)
+    if len(book.sheet_names) > 1:
+        read = [sheet.title for sheet in chosen]
+        left = [title for title in book.sheet_names if title not in read]
+        passed = f" Passed over: {listing(left)}." if left else ""
+        chosen[0].note = f"Sheets read in {path.name}: {listing(read)}.{passed}"
+    return [*chosen]
+
+
+def _asked(path: Path, titles: list[str], names: Sequence[str]) -> list[str]:
+    """Return the titles that the names stand for, or all if there is no name."""
+    if unknown := [name for name in names if not matching(name, titles)]:
+        raise InputError(f"{path} has no sheet {listing(unknown)}. It has {listing(titles)}.")
+    return [title for title in titles if not names or matching(title, names)]
+
+
+def _table(path: Path, sheets: "list[Sheet]", hints: Hints) -> "list[Sheet]":
+    """Find the sheet that looks most like the table, and those that go on with it.
+
+    Those have its column of texts, and at least half of the columns of the narrower of the two.
+    """
     main = max(sheets, key=lambda sheet: (sheet.header.familiar, sheet.cells.height))
-    return [s for s in sheets if set(map(fold, s.schema)) == set(map(fold, main.schema))]
+    named = matching(hints.text or "text", main.schema)
+    text, columns = named[0] if named else main.wordiest(), set(map(fold, main.schema))
+    table = [
+        sheet
+        for sheet in sheets
+        if matching(text, sheet.schema)
+        and 2 * len(columns & set(map(fold, sheet.schema))) >= min(len(columns), len(sheet.schema))
+    ]
+    rows = sum(sheet.cells.height for sheet in table)
+    longer = [sheet.title for sheet in sheets if sheet.cells.height > rows]
+    if longer and not named and main.header.familiar < 2:
+        raise InputError(
+            f"{path}: the documents could be on the sheet {main.title!r} or on {listing(longer)}. "
+            "Choose with --sheet, or name the column of texts with --text."
+        )
+    return table
 
 
 class Sheet(FileSource):
@@ -42,7 +79,7 @@ class Sheet(FileSource):
         self, path: Path, title: str, cells: pl.DataFrame, load: Callable[..., Any], hints: Hints
     ) -> None:
         super().__init__(path)
-        self.name = f"{path}, sheet {title!r}"
+        self.title, self.name = title, f"{path}, sheet {title!r}"
         rows = cells.head(SAMPLE_ROWS).rows()
         check_stated_columns(rows, hints, self.name)
         self.header = find_header(rows, hints)
@@ -55,6 +92,11 @@ class Sheet(FileSource):
 
     def batches(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         return map(self.header.apply, self.cells.iter_slices(CHUNK_ROWS))
+
+    def wordiest(self) -> str:
+        """Return the name of the column with the most text in its first rows."""
+        cells = self.header.apply(self.cells.head(SAMPLE_ROWS))
+        return max(self.schema, key=lambda name: cells[name].str.len_bytes().sum())
 
     def _refuse_rounded(
         self, name: str, ids: pl.Series, position: int, load: Callable[..., Any]

@@ -22,6 +22,7 @@ class Hints:
     id: str | None = None
     columns: Sequence[str] | None = None
     encoding: str | None = None
+    sheets: Sequence[str] = ()
 
 
 class Source(ABC):
@@ -35,11 +36,14 @@ class Source(ABC):
         Each column's type. None means text that may turn out to be numbers.
     index : tuple of str
         The columns that name each document, if the source knows of any.
+    note : str or None
+        What the user should be told about a choice that was made in reading it.
     """
 
     name: str
     schema: dict[str, Any]
     index: tuple[str, ...] = ()
+    note: str | None = None
 
     @abstractmethod
     def batches(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:

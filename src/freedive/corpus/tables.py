@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from freedive.corpus.columns import find_column
+from freedive.corpus.columns import find_column, matching
 from freedive.corpus.decoding import unreadable
 from freedive.corpus.delimited import DelimitedFile
 from freedive.corpus.frames import ParquetFile
@@ -36,7 +36,7 @@ def read_table(
         The id column, if it is not `id`. It helps to find the header and to keep numbers exact.
     """
     sources = open_table(Path(path), Hints(id=id, encoding=encoding))
-    names = list(sources[0].schema)
+    names = [n for n in sources[0].schema if all(matching(n, other.schema) for other in sources)]
     frames = [pl.DataFrame(schema=dict.fromkeys(names, pl.String))]
     for source in sources:
         own = {name: find_column(name, source.schema, source.name) for name in names}

@@ -75,6 +75,7 @@ class Chunks(ABC):
 
     layout: Layout
     files: tuple[Path, ...] = ()
+    notes: tuple[str, ...] = ()
 
     def vote(self, rules: RuleSet, columns: list[str], fitted_text: str | None = None) -> None:
         """Choose the rules, which then run once a chunk, and the other columns to read.
@@ -110,7 +111,7 @@ class LocalChunks(Chunks):
 
     def __init__(self, corpus: Corpus, source: Any) -> None:
         self.layout, self.files = Layout.of(corpus), tuple(corpus.files)
-        self._corpus = corpus
+        self._corpus, self.notes = corpus, tuple(corpus.notes)
         self._total: int | None = None
         self._index = source.index if is_from(source, "pandas", "DataFrame", "Series") else None
 

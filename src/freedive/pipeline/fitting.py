@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from freedive import features, progress
+from freedive.corpus import find_column
 from freedive.errors import InputError
 from freedive.labeling.rules import RuleSet, load_rules
 from freedive.models import ConsensusModel, MultilabelModel, Settings
@@ -20,7 +21,7 @@ from freedive.pipeline.output import label_schema
 from freedive.pipeline.run import Run, output_files
 from freedive.pipeline.sampling import Plan
 from freedive.pipeline.sources import open_chunks
-from freedive.pipeline.survey import Survey, check_rules, take_survey
+from freedive.pipeline.survey import Survey, check_answers, check_rules, take_survey
 from freedive.report import Fit, Picked
 from freedive.storage import StrPath, refuse_overwrite
 
@@ -33,8 +34,10 @@ def fit(
     id: str | None = None,
     columns: Sequence[str] | None = None,
     encoding: str | None = None,
+    sheet: str | Sequence[str] | None = None,
     gold: Any = None,
     truth: Any = None,
+    by: str | Sequence[str] | None = None,
     encoder: str | None = None,
     multilabel: bool = False,
     scheduler: str | None = None,
@@ -55,9 +58,13 @@ def fit(
         The names of the columns of a file with no header.
     encoding : str, optional
         The files' encoding, where it is detected wrongly.
+    sheet : str or sequence of str, optional
+        The sheets of a workbook to read, where they are not evident.
     gold, truth : column name, path or frame, optional
         True labels for some documents. Gold labels are used in the fit, and truth only to score.
         A file or frame is joined on the id.
+    by : str or sequence of str, optional
+        Columns with at most 50 values, for each of which the report gives scores.
     encoder : str, optional
         A Hugging Face name or a folder: a sentence encoder to read the texts with too.
     multilabel : bool
@@ -85,7 +92,10 @@ def fit(
     rules = load_rules(rules)
     if not rules.rules:
         raise InputError(f"{rules.origin}: there are no rules. `freedive suggest` proposes some.")
-    chunks = open_chunks(corpus, scheduler, text=text, id=id, columns=columns, encoding=encoding)
+    how = {"text": text, "id": id, "columns": columns, "encoding": encoding, "sheet": sheet}
+    chunks = open_chunks(corpus, scheduler, **how)
+    names = [by] if isinstance(by, str) else by or ()
+    groups = tuple({find_column(name, chunks.layout.columns, "the corpus"): 0 for name in names})
     known = tuple(
         find_known(given, role, chunks.layout, encoding)
         for role, given in (("gold", gold), ("truth", truth))
@@ -97,23 +107,28 @@ def fit(
         encoder = str(Path(encoder).resolve()) if Path(encoder).is_dir() else str(encoder)
     fingerprint = features.encoder_fingerprint(encoder) if encoder else None
 
-    survey, reading = read_corpus(chunks, rules, known, multilabel, Cache(cache))
+    survey, reading = read_corpus(chunks, rules, known, multilabel, Cache(cache), groups)
     rules = reading.rules
     check_rules(rules, reading.outcomes, multilabel)
     schema = label_schema(chunks.layout.id_columns, rules.classes)
     rows, weights, sample, embeddings = draw_sample(chunks, survey, reading, encoder, random_state)
     model, proba = fit_model(reading, sample, weights, embeddings, settings)
     classifier = Classifier(rules, model, chunks.layout.text, id, encoder, fingerprint)
-    fitted = Fit(rules, model, sample.scored(classifier, proba), weights)
+    fitted = Fit(rules, model, sample.scored(classifier, proba), weights, chunks.notes)
     labelling = Labelling(reading, classifier, rows, proba)
     return Run(chunks, labelling, fitted, schema, inputs, survey.documents)
 
 
 def read_corpus(
-    chunks: Chunks, rules: RuleSet, known: Any, multilabel: bool, cache: Cache
+    chunks: Chunks,
+    rules: RuleSet,
+    known: Any,
+    multilabel: bool,
+    cache: Cache,
+    by: tuple[str, ...] = (),
 ) -> tuple[Survey, Reading]:
     """Run the rules, and settle the classes and what the gold and truth values mean."""
-    chunks.vote(rules, list(chunks.layout.columns) if any(known) else [])
+    chunks.vote(rules, [*by, *(labels.column for labels in known if labels.column)])
     survey = take_survey(chunks, *known)
     known = known[0].located(survey.gold.matches), known[1].located(survey.truth.matches)
     if rules.rules and not survey.answers:
@@ -121,13 +136,14 @@ def read_corpus(
             f"{rules.origin}: no rule fired on any of the {survey.documents:,} documents. Check "
             f"the rules, and that {chunks.layout.text!r} is the text column (--text)."
         )
+    check_answers(rules, survey.answers)
     rules = rules.with_classes(survey.answers)
     codes = tuple(
         code_values(seen.values, rules.classes, multilabel, partial(labels.place, chunks))
         for labels, seen in zip(known, (survey.gold, survey.truth), strict=True)
     )
     shape = (len(rules.classes),) if multilabel else ()
-    return survey, Reading(rules, rules.outcomes(survey.answers), known, codes, shape, cache)
+    return survey, Reading(rules, rules.outcomes(survey.answers), known, codes, shape, cache, by)
 
 
 def draw_sample(

@@ -54,8 +54,8 @@ def predict(
     output : path, optional
         A CSV or Parquet file to write too.
     **options
-        `text`, `id`, `columns`, `encoding`, `scheduler` and `cache`, as for `fit`; `rules`, for a
-        model made with Python rules; `encoder`, if the model's encoder has moved.
+        `text`, `id`, `columns`, `encoding`, `sheet`, `scheduler` and `cache`, as for `fit`;
+        `rules`, for a model made with Python rules; `encoder`, if the model's encoder has moved.
     """
     chunks, step, schema = _prepare(model, corpus, output, **options)
     if output is not None:
@@ -82,6 +82,7 @@ def _prepare(
     id: str | None = None,
     columns: Sequence[str] | None = None,
     encoding: str | None = None,
+    sheet: str | Sequence[str] | None = None,
     scheduler: str | None = None,
     cache: bool = True,
 ) -> tuple[Chunks, Callable[[Chunk], pl.DataFrame], pl.Schema]:
@@ -92,7 +93,7 @@ def _prepare(
         files = [Path(model, MODEL) if Path(model).is_dir() else Path(model)]
         model = Classifier.load(files[0])
     model = model.ready(rules, encoder, files[0] if files else "the model")
-    reading = {"text": text, "id": id, "columns": columns, "encoding": encoding}
+    reading = {"text": text, "id": id, "columns": columns, "encoding": encoding, "sheet": sheet}
     chunks = open_chunks(corpus, scheduler, **reading, usual_text=model.text, usual_id=model.id)
     if output is not None:
         refuse_overwrite([output], [*files, *chunks.files, *model.rules.files])

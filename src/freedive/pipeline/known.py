@@ -147,7 +147,7 @@ def apply_codes(
 
 
 def _table(table: pl.DataFrame, role: str, origin: str, layout: Layout) -> pl.DataFrame | None:
-    names = list(layout.id_columns or ["id"])
+    table, names = _accepted(table), list(layout.id_columns or ["id"])
     if not layout.id_columns and not matching("id", table.columns):
         if not matching(layout.text, table.columns):
             raise InputError(
@@ -188,6 +188,16 @@ def _table(table: pl.DataFrame, role: str, origin: str, layout: Layout) -> pl.Da
     if len(twice := grouped.filter(pl.col("labels") > 1)["key"].sort()):
         raise InputError(f"{origin} gives two different labels to {listing(twice, 10)}.")
     return grouped.drop("labels").sort("key") if grouped.height else None
+
+
+def _accepted(table: pl.DataFrame) -> pl.DataFrame:
+    """Leave out the rows of a Prodigy export whose label was rejected or passed over."""
+    for column in matching("answer", table.columns):
+        answers = _values(table[column])
+        labelled = any(matching(name, table.columns) for name in LABEL_COLUMNS)
+        if labelled and answers.is_in(["accept", "reject", "ignore"]).all():
+            return table.filter(answers == "accept")
+    return table
 
 
 def _keys(ids: pl.DataFrame) -> pl.Series:

@@ -16,7 +16,7 @@ from freedive.pipeline.sampling import Plan
 from freedive.report import Picked, Scored, Tally, is_known
 from freedive.votes import Outcomes, Votes
 
-MAX_VALUE = 200  # characters of another column that the sample keeps, to group scores by
+MAX_VALUE = 200  # characters of a column that the sample keeps, to group scores by
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,10 @@ class Drawn:
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """How to turn a chunk into `Documents`. `codes` maps gold and truth values to labels."""
+    """How to turn a chunk into `Documents`.
+
+    `codes` maps gold and truth values to labels, and `by` has the columns to group scores by.
+    """
 
     rules: RuleSet
     outcomes: Outcomes
@@ -73,6 +76,7 @@ class Reading:
     codes: tuple[dict[str, np.ndarray], ...]
     label_shape: tuple[int, ...]
     cache: Cache
+    by: tuple[str, ...]
 
     def read(self, chunk: Chunk, rows: np.ndarray | None = None) -> Documents:
         """Read all of a chunk's documents, or those at some positions in it."""
@@ -84,12 +88,11 @@ class Reading:
             for table, codes in zip(found, self.codes, strict=True)
         )
         picked = self.known[0].picked(found[0], places) * is_known(gold)
-        own = {chunk.layout.text, *chunk.layout.id_columns, *(k.column for k in self.known)}
         others = pl.DataFrame(
             [
                 column.str.head(MAX_VALUE) if column.dtype == pl.String else column
                 for column in chunk.frame
-                if column.name not in own
+                if column.name in self.by
                 and not (column.dtype.is_nested() or column.dtype.is_object())
             ]
         )

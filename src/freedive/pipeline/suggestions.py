@@ -57,6 +57,7 @@ def _start_from_gold(
     *,
     gold: Any,
     truth: Any = None,
+    by: Any = None,
     encoder: str | None = None,
     multilabel: bool = False,
     scheduler: str | None = None,
@@ -70,7 +71,7 @@ def _start_from_gold(
         return None
     chunks = open_chunks(corpus, scheduler, **reading_options)
     known = find_known(gold, "gold", chunks.layout, reading_options.get("encoding")), Known("truth")
-    chunks.vote(rules, list(chunks.layout.columns))
+    chunks.vote(rules, [known[0].column] if known[0].column else [])
     survey = take_survey(chunks, *known)
     named = replace(rules, balance=None).with_classes(survey.answers)
     if (

@@ -7,12 +7,15 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from freedive.corpus.columns import fold
 from freedive.errors import InputError, listing
-from freedive.labeling.rules import RuleSet
+from freedive.labeling.rules import Classes, RuleSet
 from freedive.labeling.rules.ballots import Answer
 from freedive.pipeline.chunks import MAX_READ, Chunk, Chunks
 from freedive.pipeline.known import Known
 from freedive.votes import Outcomes
+
+SELDOM = 0.1  # of a function's answers
 
 
 @dataclass
@@ -52,6 +55,34 @@ def take_survey(chunks: Chunks, gold: Known, truth: Known) -> Survey:
     return total
 
 
+def check_answers(rules: RuleSet, answers: Counter[Answer]) -> None:
+    """Refuse a function's stray answers, such as "PIN." or "not sure", which would become classes.
+
+    An answer is stray if it is a commoner class with other punctuation, or if the function seldom
+    names a class that no keyword, pattern, condition or default names.
+    """
+    if rules.classes is not None:
+        return
+    named = [rule.label for rule in rules.declarative.values()]
+    known = Classes.among(str(label) for label in [*named, rules.default] if label is not None)
+    by_function: dict[int, dict[str, int]] = {j: {} for j in rules.functions}
+    spelt = {_letters(name): name for name in known}
+    for (j, label), count in answers.most_common():
+        if j in by_function and isinstance(label, str):
+            by_function[j][label] = count
+            spelt.setdefault(_letters(label), label)
+    for j, said in by_function.items():
+        stray = {label: count for label, count in said.items() if known.find(label) is None}
+        if not named or sum(stray.values()) >= SELDOM * sum(said.values()):
+            stray = {x: n for x, n in stray.items() if fold(x) != fold(spelt[_letters(x)])}
+        if stray:
+            shown = ", ".join(f"{x!r:.60} ({n:,})" for x, n in list(stray.items())[:10])
+            raise InputError(
+                f"{rules.origin}: the function {rules.names[j]!r} now and then answers {shown}. "
+                "Return a class's name or None there. If these are classes, list all in `classes`."
+            )
+
+
 def check_rules(rules: RuleSet, outcomes: Outcomes, multilabel: bool) -> None:
     """Refuse rules that cannot tell classes apart."""
     if multilabel:
@@ -67,6 +98,10 @@ def check_rules(rules: RuleSet, outcomes: Outcomes, multilabel: bool) -> None:
             f"{rules.classes[min(claimed, default=0)]!r}. Add a rule for another class, or name "
             'the class of all other documents at the top, as in default = "other".'
         )
+
+
+def _letters(name: str) -> str:
+    return fold(name.strip(" .,:;!\"'*`"))
 
 
 def _survey(gold: Known, truth: Known, chunk: Chunk) -> Survey:

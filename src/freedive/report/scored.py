@@ -34,7 +34,7 @@ class Scored:
         The id columns, as `labels.csv` has them.
     texts : column of str
     columns : frame
-        The corpus's other columns, if there are true labels to score by column value.
+        The columns to score by, value by value.
     votes : Votes
     proba : array of shape (rows, classes)
         The model's probabilities. A gold row's are cross-validated: they ignore its gold label.
@@ -143,12 +143,15 @@ class Fit:
     sample : Scored
     weights : array of shape (rows,)
         How many of the corpus's documents each row of the sample stands for.
+    notes : tuple of str
+        Choices that were made in reading the corpus.
     """
 
     rules: RuleSet
     model: Any
     sample: Scored
     weights: np.ndarray
+    notes: tuple[str, ...] = ()
 
 
 def is_known(labels: np.ndarray) -> np.ndarray:

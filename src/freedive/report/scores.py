@@ -88,7 +88,7 @@ def scores(marks: Marks, classes: Sequence[str], against: str, distinct: float) 
             *(
                 found
                 for name, values in marks.by_column.columns.items()
-                if values and len(values) < total["documents"]
+                if values
                 for found in sliced(name, True, sorted(values.items()))
             ),
         ],

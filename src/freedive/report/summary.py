@@ -18,6 +18,7 @@ def summarize(tally: Tally, fit: Fit) -> Figures:
     truth = scores(tally.truth, classes, "truth", sample.distinct_share(is_known(sample.truth)))
     report = {
         "documents": votes.rows,
+        "notes": list(fit.notes),
         "text_bytes": tally.size,
         "fitted_documents": len(fit.weights),
         "multilabel": fit.sample.multilabel,

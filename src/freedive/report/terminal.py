@@ -21,7 +21,8 @@ def _documents(report: Figures) -> list[str]:
         f"the rules fire on {report['covered']:,}, and conflict on {conflicted:,} "
         f"({percent(ratio(conflicted, documents))})."
     )
-    return [line, gold_note(report)] if report["gold"] else [line]
+    notes = [harmless(note, 500) for note in report["notes"]]
+    return [*notes, line, *[gold_note(report)] * bool(report["gold"])]
 
 
 def _classes(report: Figures) -> list[str]:

@@ -71,3 +71,16 @@ def test_bad_patterns(regex, message):
 
 def test_patterns_ignore_how_accents_and_apostrophes_are_saved():
     assert RegexRule("rule", 1, "’s café$")(RECORD) == 1
+
+
+@pytest.mark.parametrize(
+    "condition",
+    ["day >= '2024-05-20'", "'2024-05-20' <= day", "day BETWEEN '2024-05-20' AND '2030-01-01'"],
+)
+def test_dates_are_compared_as_dates_or_refused(condition):
+    rule = WhereRule("late", "new", f"{condition} AND note <> '7'")
+    assert rule({"day": "2024-12-03", "note": "8"}) == "new"
+    with pytest.raises(InputError, match=r"'day' holds '25/01/2023'.*STRPTIME"):
+        rule({"day": "25/01/2023", "note": "8"})
+    told = WhereRule("late", "new", rule.where.replace("day", "STRPTIME(day, '%d/%m/%Y')"))
+    assert [told({"day": day, "note": "8"}) for day in ("25/01/2023", "03/12/2024")] == [-1, "new"]

@@ -12,7 +12,6 @@ from freedive.errors import InputError, listing
 from freedive.labeling.apply.engine import Answers, FunctionError, call_functions
 from freedive.map.batch import as_records
 from freedive.utils.data_operators import check_unique_names
-from freedive.utils.frames import is_from
 from freedive.utils.labels import ABSTAIN
 from freedive.utils.progress_bar import optional_step
 
@@ -55,7 +54,7 @@ class BaseLFApplier:
         self._rules = {
             j: lf
             for j, lf in enumerate(self._lfs)
-            if is_from(lf, "freedive.labeling.rules.core", "Rule")
+            if type(lf).__module__ == "freedive.labeling.rules.core"  # a subclass is a function
         }
         self._text, self._listed = text, classes is not None
         self.classes: Any = None

@@ -4,6 +4,7 @@ import reprlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -15,6 +16,7 @@ from freedive.labeling.lf.core import LOST_RECORD, LabelingFunction
 from freedive.map.batch import Batch, Failure, as_records, batches, call_each
 from freedive.utils.labels import ABSTAIN
 
+BOOLEANS = frozenset({bool, np.bool_})
 LARGEST_CLASS = np.iinfo(np.int32).max
 
 
@@ -56,6 +58,12 @@ class Answers:
     first_fault: FunctionError | None = None
 
 
+class _Boolean(Enum):
+    """Stands for an answer that a dictionary would take for 0 or 1."""
+
+    NO, YES = False, True
+
+
 class _Codes(dict):
     """Maps answers to one more than their codes. Each distinct answer is checked only once."""
 
@@ -64,7 +72,9 @@ class _Codes(dict):
         self.labels: list[int | str] = []
 
     def __missing__(self, answer: Any) -> int:
-        if isinstance(answer, str) and answer.strip():
+        if isinstance(answer, _Boolean):
+            self.labels.append(answer.value)
+        elif isinstance(answer, str) and answer.strip():
             self.labels.append(str.__str__(answer))
         elif isinstance(answer, Real | np.bool_) and 0 <= float(answer) <= LARGEST_CLASS:
             if int(float(answer)) != answer:
@@ -90,6 +100,7 @@ def call_functions(
     fault_tolerant: bool = False,
     first_row: int = 0,
     advance: Callable[[int], None] | None = None,
+    booleans: bool = False,
 ) -> Answers:
     """Call each function on each record of a list, an array, or a pandas or Polars frame.
 
@@ -104,6 +115,8 @@ def call_functions(
         The number that errors give the first row.
     advance : function, optional
         It is told of each number of rows done.
+    booleans : bool
+        Whether False and True are labels of their own, in place of 0 and 1.
 
     Examples
     --------
@@ -120,6 +133,8 @@ def call_functions(
         stop = start + len(batch.places)
         for j, (call, pre) in enumerate(calls):
             results = _call(call, batch.after(pre))
+            if booleans and not BOOLEANS.isdisjoint(map(type, results)):
+                results = [_Boolean(bool(r)) if type(r) in BOOLEANS else r for r in results]
             try:
                 codes[j, start:stop] = np.frombuffer(bytes(map(known.__getitem__, results)), "u1")
             except (KeyError, TypeError, ValueError, OverflowError):  # or over 255 classes

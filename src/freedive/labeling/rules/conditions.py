@@ -19,6 +19,8 @@ MAX_TOKENS = 2_000
 
 _TOKEN = re.compile(r"""(?<![\w&])'(?:[^']|'')*'|"[^"]*"|\w+|--|/\*|\S""")
 _SYMBOLS = set("()[],.:+-*/%<>=!~|^&")
+_DATE = r"\d{4}-\d\d-\d\d"
+_BETWEEN = re.compile(rf"(?i)[<>=!]|between|not|'{_DATE}.*|and")
 _OTHER_ROWS = re.compile(
     r"select|over|values|table|with|read_\w+|array_agg|string_agg|avg|corr|count|covar\w*|first\w*|"
     r"lag|last\w*|lead|max|median|min|quantile\w*|\w*rank|row_number|stde?dev\w*|sum|var\w*|columns",
@@ -59,6 +61,7 @@ def evaluate(condition: str, frame: pl.DataFrame, available: Iterable[str]) -> p
     series = [frame[column].alias(n) for n, column in columns(condition, frame.columns).items()]
     series = [tidy(s).zip_with(s.is_not_null(), s) if s.dtype == pl.String else s for s in series]
     table = pl.DataFrame([pl.int_range(frame.height, eager=True).alias(" row"), *series])
+    _check_dates(condition, table)
     # Quoted values get the spelling that the texts get.
     sql = _TOKEN.sub(lambda m: _tidy_value(m[0]) if m[0][0] == "'" else m[0], condition)
     try:
@@ -71,6 +74,25 @@ def evaluate(condition: str, frame: pl.DataFrame, available: Iterable[str]) -> p
     if found.dtype != pl.Boolean:
         raise InputError(f"the condition must be true or false, and it gives {found.dtype}.")
     return found
+
+
+def _check_dates(condition: str, table: pl.DataFrame) -> None:
+    """Refuse to compare a date with texts that do not sort as dates, such as 25/01/2023."""
+    tokens = _TOKEN.findall(condition)
+    for at in (at for at, token in enumerate(tokens) if re.match(f"'{_DATE}", token)):
+        # The column is the nearest name on the operator's side, past any other bound.
+        after = tokens[at + 1 :]
+        side = after if after[:1] and after[0] in "<>=!" else tokens[:at][::-1]
+        name = next((token for token in side if not _BETWEEN.fullmatch(token)), "").strip('"')
+        if table.schema.get(name) != pl.String:
+            continue
+        cells = table[name].str.strip_chars()
+        odd = cells.filter(cells.str.contains(r"\d") & ~cells.str.contains(f"^{_DATE}"))
+        if len(odd):
+            raise InputError(
+                f"{name!r} holds {odd[0]!r:.40}, which cannot be compared with {tokens[at]}. Write "
+                f"its dates in that way, or say how to read them: STRPTIME(\"{name}\", '%d/%m/%Y')."
+            )
 
 
 def _tidy_value(quoted: str) -> str:

@@ -26,6 +26,8 @@ MAX_KEYWORD_CHARACTERS = 2_000_000  # in all the rules on one column
 class Rule:
     """A rule that is plain data, so that it runs on whole columns and is saved with a model.
 
+    A subclass with a `__call__` of its own works as a labeling function does.
+
     Parameters
     ----------
     name : str
@@ -59,7 +61,8 @@ class Rule:
         return self.label if len(fire([self], frame, "text", record)[0]) else -1
 
     def _check(self) -> None:
-        raise TypeError("Use KeywordRule, RegexRule or WhereRule.")
+        if type(self).__call__ is Rule.__call__:
+            raise TypeError("Use KeywordRule, RegexRule or WhereRule, or give a subclass __call__.")
 
 
 @dataclass(frozen=True)
@@ -125,6 +128,11 @@ class WhereRule(Rule):
         conditions.check(self.where)
 
 
+def is_declarative(rule: object) -> bool:
+    """Say whether a rule is plain data. A subclass is code, and is called as a function is."""
+    return type(rule) in (KeywordRule, RegexRule, WhereRule)
+
+
 def record_cells(record: Any, text: str) -> Mapping:
     """Return one record's cells by their columns' names. A string is the column `text`."""
     if isinstance(record, str):
@@ -171,6 +179,8 @@ def fire(
                 if (column := _column(rule, text, frame.columns)) not in tidied:
                     tidied[column] = tidy(frame[column])
                 fired = _search(tidied[column], rule.regex)
+            else:
+                raise InputError("a subclass of Rule needs a __call__ of its own.")
             pairs.append(fired.arg_true().to_numpy().astype(np.int64) * len(rules) + position)
     for column, group in keyword_rules.items():
         matcher = _matcher(tuple(rule.keywords for rule in group.values()))

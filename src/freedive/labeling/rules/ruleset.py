@@ -1,11 +1,12 @@
 """Declarative rules and labeling functions together, with the classes that they vote on."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from numbers import Real
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import polars as pl
@@ -19,12 +20,17 @@ from freedive.labeling.rules.core import (
     Rule,
     WhereRule,
     fire,
+    is_declarative,
     needed_columns,
 )
 from freedive.storage import State
 from freedive.votes import Outcomes, Votes
 
+if TYPE_CHECKING:
+    from freedive.labeling.apply.engine import Answers
+
 MAX_RULES = 20_000
+NUMBER = re.compile(r"\d+|false|true", re.IGNORECASE)  # a class's name that a boolean may stand for
 KINDS: dict[str, type[Rule]] = {"keywords": KeywordRule, "regex": RegexRule, "where": WhereRule}
 
 
@@ -94,12 +100,12 @@ class RuleSet:
     @property
     def declarative(self) -> dict[int, Rule]:
         """The declarative rules, by position."""
-        return {j: rule for j, rule in enumerate(self.rules) if isinstance(rule, Rule)}
+        return {j: rule for j, rule in enumerate(self.rules) if is_declarative(rule)}
 
     @property
     def functions(self) -> dict[int, Any]:
-        """The labeling functions, by position."""
-        return {j: rule for j, rule in enumerate(self.rules) if not isinstance(rule, Rule)}
+        """The labeling functions and the subclasses of `Rule`, by position."""
+        return {j: rule for j, rule in enumerate(self.rules) if not is_declarative(rule)}
 
     def columns(self, text: str, available: Iterable[str]) -> list[str]:
         """Return the columns that the rules may read. A function may read any."""
@@ -115,9 +121,7 @@ class RuleSet:
         answers: list[Answer] = [(j, rule.label) for j, rule in declarative.items()]
         rows, codes = fire(list(declarative.values()), frame, text, available)
         if functions:
-            from freedive.labeling.apply.engine import call_functions
-
-            given = call_functions(list(functions.values()), frame, first_row=first_row)
+            given = self._call(frame, first_row)
             more_rows, which = np.nonzero(given.codes >= 0)
             shape = len(functions), max(len(given.labels), 1)
             flat = np.ravel_multi_index((which, given.codes[more_rows, which]), shape)
@@ -181,7 +185,7 @@ class RuleSet:
         kinds = {kind: key for key, kind in KINDS.items()}
         rules = [
             {"kind": kinds[type(rule)], **asdict(rule)}
-            if isinstance(rule, Rule)
+            if is_declarative(rule)
             else {"kind": "function", "name": rule.name}
             for rule in self.rules
         ]
@@ -195,6 +199,25 @@ class RuleSet:
         rules = [kinds[rule.pop("kind")](**rule) for rule in state["rules"]]
         settings = list(state["classes"]), state["default"], state["balance"]
         return cls(rules, *settings, listed=state["listed"])
+
+    def _call(self, frame: pl.DataFrame, first_row: int) -> "Answers":
+        """Call the functions. Beside class names False abstains; otherwise it is the class 0."""
+        from freedive.labeling.apply.engine import FunctionError, call_functions
+
+        functions = list(self.functions.values())
+        given = call_functions(functions, frame, first_row=first_row, booleans=True)
+        if not any(isinstance(label, bool) for label in given.labels):
+            return given
+        said = [*(self.classes or ()), self.default, *given.labels]
+        said += [rule.label for rule in self.declarative.values()]
+        named = any(isinstance(x, str) and not NUMBER.fullmatch(x) for x in said)
+        for code in (code for code, label in enumerate(given.labels) if named and label is True):
+            row, which = np.argwhere(given.codes == code)[0].tolist()
+            problem = "returned True, which is no class. Return a class's name, or None to abstain."
+            raise FunctionError(functions[which].name, first_row + row, problem)
+        labels = [int(label) if isinstance(label, bool) else label for label in given.labels]
+        table = [-1 if named and x is False else labels.index(x) for x in given.labels]
+        return replace(given, codes=np.array([*table, -1])[given.codes], labels=labels)
 
     def _with_own(self, answers: Iterable[Answer]) -> list[Answer]:
         own = [(j, rule.label) for j, rule in self.declarative.items()]
