@@ -25,7 +25,9 @@ def map_in_threads(
     >>> list(map_in_threads(abs, [-1, 2, -3]))
     [1, 2, 3]
     """
-    threads = threads or thread_count()
+    if (threads := threads or thread_count()) == 1:
+        yield from map(function, items)
+        return
     pending: deque[Future[T]] = deque()
     # A pool that outlived the call would hang in a forked child.
     with ThreadPoolExecutor(threads) as pool:

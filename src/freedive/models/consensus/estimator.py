@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,6 +18,8 @@ from freedive.models.consensus.inputs import check_features, check_mask, check_t
 from freedive.models.consensus.problem import Problem, Solution
 from freedive.models.consensus.rows import Rows
 from freedive.models.settings import Settings
+from freedive.utils.labels import as_array
+from freedive.utils.threads import map_in_threads, thread_count
 from freedive.votes import Outcomes, Votes, as_votes, class_numbers
 
 
@@ -133,7 +136,7 @@ class ConsensusEstimator(BaseLabeler):
     def _default(self, outcomes: Outcomes) -> int | None:
         if self.default_class is None:
             return None
-        given, size = np.array([self.default_class], object), outcomes.cardinality
+        given, size = as_array([self.default_class]), outcomes.cardinality
         (number,) = class_numbers(given, size, outcomes.class_names, lambda _: "default_class")
         if number < 0:
             raise InputError(f"default_class is {self.default_class!r}, which is not a class.")
@@ -180,7 +183,8 @@ class ConsensusEstimator(BaseLabeler):
             chosen = ~(random & (reason is None) | (False if hard is None else hard & ~random))
             problems = [replace(problem, chosen=chosen) for problem in problems]
             gold_proba = [cross_validate(p.take(few), few_rows, settings) for p in problems]
-        solutions = [solve(problem, rows, settings) for problem in problems]
+        work = partial(solve, rows=rows, settings=settings)
+        solutions = list(map_in_threads(work, problems, min(len(problems), thread_count())))
         self._adopt(solutions, gold_proba, outcomes)
         self.gold_proba_, self.gold_not_random_ = self._join(gold_proba, outcomes), reason
         return _Answers(problems, solutions, gold)

@@ -12,6 +12,7 @@ from freedive.models.consensus.fit import solve
 from freedive.models.consensus.problem import Problem
 from freedive.models.consensus.rows import Rows
 from freedive.models.settings import Settings
+from freedive.utils.threads import map_in_threads
 
 FOLDS = 3
 MAX_OTHERS = 20_000  # of the rows with no gold label, in the fits that only judge the gold rows
@@ -33,9 +34,12 @@ def cross_validate(problem: Problem, rows: Rows, settings: Settings) -> np.ndarr
     # The copies of a row share its fold.
     folds = np.unique(np.arange(len(gold))[rows.places][given], return_inverse=True)[1] % FOLDS
     proba = np.empty((len(given), problem.votes.outcomes.cardinality))
-    for fold in np.unique(folds):
+
+    def guess(fold: int) -> None:
         hidden, seen = given[folds == fold], gold.copy()
         seen[hidden] = -1
         solution = solve(replace(problem, gold=seen if seen.max() >= 0 else None), rows, settings)
         proba[folds == fold] = solution.proba(problem.votes, hidden)
+
+    list(map_in_threads(guess, np.unique(folds)))
     return proba

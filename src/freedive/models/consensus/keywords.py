@@ -34,22 +34,23 @@ class Keywords:
 
         `hits` says where each class's rules fire, and has shape (classes, texts).
         """
-        present = vectors.sign()
-        together = (present.T @ hits.T.astype(np.float32)).T
-        frequency, n_hits = present.sum(axis=0), hits.sum(axis=1)
+        width = vectors.shape[1]
+        together = np.array([np.bincount(vectors[rows].indices, minlength=width) for rows in hits])
+        frequency, n_hits = np.bincount(vectors.indices, minlength=width), hits.sum(axis=1)
         surprise = -together * np.log((n_hits[:, None] + 1) / (hits.shape[1] + 1))
         # Of so many terms, about one is as surprising as this by chance.
         implies = (together >= precision * frequency) & (surprise > np.log(len(frequency) + 1))
 
         # A term that only ever stands beside a far commoner keyword is that keyword's context.
         columns = np.flatnonzero(implies.any(axis=0))
-        cells = present[:, columns].tocoo()
-        common, commonest = frequency[columns][cells.col], np.zeros(hits.shape[1], np.float32)
-        np.maximum.at(commonest, cells.row, common)
-        is_keyword = np.zeros(len(frequency), np.float32)
-        is_keyword[columns[cells.col[2 * common >= commonest[cells.row]]]] = 1
+        found = vectors[:, columns].tocoo()
+        terms = columns[found.col]
+        common, commonest = frequency[terms], np.zeros(hits.shape[1], int)
+        np.maximum.at(commonest, found.row, common)
+        kept = np.isin(terms, terms[2 * common >= commonest[found.row]])
 
-        part = vectors @ sp.diags_array(is_keyword, format="csr")
+        places = found.row[kept], terms[kept].astype(np.int32)
+        part = sp.csr_array((found.data[kept], places), shape=vectors.shape)
         rest = np.sqrt(np.maximum(1 - part.power(2).sum(axis=1), 0) + LEAST_REST)
         variety = 1 - (together * implies).max(axis=1, initial=0) / np.maximum(n_hits, 1)
         return cls(part, rest, variety)
