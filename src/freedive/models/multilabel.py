@@ -11,7 +11,7 @@ from freedive.models.consensus import ConsensusModel
 from freedive.models.consensus.estimator import ConsensusEstimator
 from freedive.models.consensus.inputs import check_flags, check_texts
 from freedive.models.consensus.problem import Problem, Solution
-from freedive.models.settings import Settings
+from freedive.models.settings import CAUTIOUS, Settings
 from freedive.storage import State
 from freedive.votes import Outcomes, Votes
 
@@ -42,9 +42,6 @@ class MultilabelModel(ConsensusEstimator):
     >>> MultilabelModel().fit(L).predict(L).tolist()
     [[1, 0], [1, 1], [0, 1], [0, 0]]
     """
-
-    # No rival class checks the growth of a class here, so the text is held on a shorter rein.
-    default_settings = Settings(growth=3.3, smoothing=4, term_weight=0.8)
 
     def predict_proba(self, L: Any, texts: Any = None, features: Any = None) -> np.ndarray:
         """Return each class's probability, of shape (rows, classes).
@@ -147,6 +144,9 @@ class MultilabelModel(ConsensusEstimator):
             )
             for c in range(outcomes.cardinality)
         ]
+
+    def _usual_settings(self, problems: list[Problem]) -> Settings:
+        return CAUTIOUS
 
     def _shares(self, outcomes: Outcomes) -> np.ndarray | None:
         if (given := self.class_balance) is None:

@@ -27,6 +27,7 @@ class Settings:
         The rest follows `precision`.
     one_sided : float
         A source is a rule, whose silence is evidence, if this share of its votes say one thing.
+        It is a catch-all rule if it fills that share of the gap that the others leave.
     copy_disagreement : float
         Sources are near-copies if they disagree less than this share of what chance would give.
     significance : float
@@ -97,3 +98,8 @@ class Settings:
     def odds(self) -> float:
         """`precision` as odds."""
         return self.precision / (1 - self.precision)
+
+
+# For a default class that holds most of the rows: the "no" of a yes-or-no question, or the class of
+# a catch-all rule. A few rows in a hundred taken from it wrongly would swamp the other classes.
+CAUTIOUS = Settings(growth=3.3, smoothing=4, term_weight=0.8)

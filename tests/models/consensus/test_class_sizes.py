@@ -53,7 +53,36 @@ def test_a_house_style_is_not_taken_for_a_class(length, topic_words):
     ]
     votes = np.where(rows < 87, 1, -1)[:, None]
     labels = ConsensusModel(2, default_class=0).fit_predict_proba(votes, texts).argmax(axis=1)
-    assert labels[:87].sum() >= 83 and labels[87:].sum() <= 5
+    assert labels[:87].all() and labels[87:].sum() <= 5
+
+
+@pytest.mark.parametrize("signal", [0, 0.05, 0.3])
+@pytest.mark.parametrize("catch_all", [False, True])
+def test_rare_classes_beside_a_default_or_a_catch_all_rule_do_as_well_as_voting(
+    task, signal, catch_all
+):
+    case = task([72] + [1] * 8, rows=4000, signal=signal)
+    random = np.random.default_rng(1)
+    chance = np.where(case.truth[:, None] == np.arange(1, 9), 0.8, 0.0005)
+    votes = np.where(random.random(chance.shape) < chance, np.arange(1, 9), -1)
+    alone = votes.max(axis=1).clip(0)
+    model = ConsensusModel(default_class=None if catch_all else 0)
+    votes = np.c_[votes, np.where(alone, -1, 0)] if catch_all else votes
+    for proba in (
+        model.fit_predict_proba(votes, case.texts),
+        model.predict_proba(votes, case.texts),
+    ):
+        assert (proba.argmax(axis=1) == case.truth).mean() > (alone == case.truth).mean() - 0.002
+
+
+def test_a_catch_all_rule_does_not_hide_what_the_other_rules_miss(task):
+    case = task(signal=0.3, keywords=2).defaulted()
+    votes = np.c_[case.votes, np.where((case.votes < 0).all(axis=1), 0, -1)]
+    assert (votes[:, -1] == 0).mean() > 0.5
+    alone = np.eye(4)[votes.max(axis=1)]
+    assert (
+        case.score(ConsensusModel().fit_predict_proba(votes, case.texts)) > case.score(alone) + 10
+    )
 
 
 def test_one_keyword_shows_no_missed_rows(task):

@@ -37,7 +37,6 @@ class ConsensusEstimator(BaseLabeler):
 
     gold_proba_: np.ndarray
     gold_not_random_: str | None = None
-    default_settings = Settings()
 
     def __init__(
         self,
@@ -120,6 +119,10 @@ class ConsensusEstimator(BaseLabeler):
         """Return the questions to answer."""
 
     @abstractmethod
+    def _usual_settings(self, problems: list[Problem]) -> Settings:
+        """Return the settings for a fit that reads texts or features, if none were given."""
+
+    @abstractmethod
     def _join(self, answers: list[np.ndarray], outcomes: Outcomes) -> np.ndarray:
         """Join the problems' probabilities into one array of shape (rows, classes)."""
 
@@ -152,7 +155,7 @@ class ConsensusEstimator(BaseLabeler):
         gold_hard: Any,
         weights: Any,
     ) -> "_Answers":
-        votes, settings = check_rows(as_votes(L, self.cardinality)), self._settings
+        votes = check_rows(as_votes(L, self.cardinality))
         n_rows, outcomes = len(votes), votes.outcomes
         texts, features = check_texts(texts, n_rows), check_features(features, n_rows)
         gold = None if gold is None else self._check_gold(gold, outcomes, n_rows)
@@ -164,6 +167,8 @@ class ConsensusEstimator(BaseLabeler):
         weights, problems = check_weights(weights, n_rows), self._problems(votes, gold)
         if texts is not None and not isinstance(texts, text_features.TextVectors):
             texts = text_features.vectorize(texts)
+        reads = texts is not None or features is not None
+        settings = self.settings or (self._usual_settings(problems) if reads else Settings())
         rows = Rows.of(votes, texts, features, gold, weights, settings)
 
         reason, gold_proba = None, [np.empty((0, p.votes.outcomes.cardinality)) for p in problems]
@@ -179,7 +184,9 @@ class ConsensusEstimator(BaseLabeler):
             random = _is_given(gold) & (True if random is None else random)
             if random.any():
                 plain = [replace(problem, gold=None).take(few) for problem in problems]
-                reason = self._check_draw(plain, few_rows, votes[few], gold[few], random[few])
+                reason = self._check_draw(
+                    plain, few_rows, votes[few], gold[few], random[few], settings
+                )
             chosen = ~(random & (reason is None) | (False if hard is None else hard & ~random))
             problems = [replace(problem, chosen=chosen) for problem in problems]
             gold_proba = [cross_validate(p.take(few), few_rows, settings) for p in problems]
@@ -190,10 +197,16 @@ class ConsensusEstimator(BaseLabeler):
         return _Answers(problems, solutions, gold)
 
     def _check_draw(
-        self, plain: list[Problem], rows: Rows, votes: Votes, gold: np.ndarray, random: np.ndarray
+        self,
+        plain: list[Problem],
+        rows: Rows,
+        votes: Votes,
+        gold: np.ndarray,
+        random: np.ndarray,
+        settings: Settings,
     ) -> str | None:
         """Fit without gold labels, and say why the `random` rows cannot be a random draw."""
-        settings, outcomes, default = self._settings, votes.outcomes, self._default(votes.outcomes)
+        outcomes, default = votes.outcomes, self._default(votes.outcomes)
         answers = [solve(p, rows, settings).proba(p.votes, rows.kept) for p in plain]
         guessed, chance = self._guess(self._join(answers, outcomes), default)
         drawn = np.flatnonzero(random[rows.kept])
@@ -207,10 +220,6 @@ class ConsensusEstimator(BaseLabeler):
             np.arange(outcomes.cardinality) == default,
             settings.significance,
         )
-
-    @property
-    def _settings(self) -> Settings:
-        return self.settings or self.default_settings
 
 
 class _Answers(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 from freedive.models.consensus.calibration import shift_to
 from freedive.models.consensus.gold import Correction, say_of
 from freedive.models.consensus.learners import Learner
-from freedive.models.consensus.logits import Logits, cues_of
+from freedive.models.consensus.logits import EVERY, SILENT, Logits, cues_of
 from freedive.models.consensus.problem import Problem
 from freedive.models.settings import Settings
 from freedive.models.sources import Weighing
@@ -60,6 +60,22 @@ class Evidence:
     def balanced(self, logits: Logits, shares: np.ndarray) -> Logits:
         """Give the logits the baseline with which their mean probabilities are these shares."""
         return logits.shifted(shift_to(logits.total, shares, self.weights))
+
+    def sparing_votes(self, logits: Logits, shares: np.ndarray) -> Logits:
+        """Balance the logits, but not at the cost of the rows with a vote.
+
+        Beside a large default class, a rare class's share calls for a very low baseline on the many
+        rows with no vote. A row with a vote keeps about the odds that the shares themselves give.
+        """
+        balanced = self.balanced(logits, shares)
+        if (default := self.problem.default) is None:
+            return balanced
+        lost = np.log(shares) - (balanced.evidence[EVERY] - logits.evidence[EVERY])
+        back = (lost - lost[default]).clip(0) * max(2 * shares[default] - 1, 0)
+        evidence = balanced.evidence.copy()
+        evidence[EVERY] += back
+        evidence[SILENT] -= back
+        return Logits.of(logits.cues, evidence, logits.read, logits.slopes)
 
     def shares(self, proba: np.ndarray) -> np.ndarray:
         """Return the mean probabilities."""

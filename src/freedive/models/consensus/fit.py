@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from freedive.models.consensus.calibration import restraint
+from freedive.models.consensus.catch_all import as_default, find_catch_all
 from freedive.models.consensus.evidence import Evidence
 from freedive.models.consensus.logits import EVERY, SILENT
 from freedive.models.consensus.problem import Problem, Solution
@@ -19,13 +20,16 @@ from freedive.votes import Votes
 
 def solve(problem: Problem, rows: Rows, settings: Settings) -> Solution:
     """Fit the model. The arguments are trusted to be valid."""
-    kept = problem.take(rows.kept)
+    given = problem.take(rows.kept)
+    catch_all = find_catch_all(given, settings.one_sided) if rows.learners else None
+    kept = given if catch_all is None else as_default(given, catch_all)
     sample = Sample.draw(kept.votes, rows.counts)
-    weighing = weigh_sources(sample, problem.default, settings)
+    weighing = weigh_sources(sample, kept.default, settings)
     if rows.learners:
         counts = np.ones(len(kept.votes)) if rows.counts is None else rows.counts
     else:
         kept, counts = _compact(kept, sample, rows.counts)
+        given = kept
     evidence = Evidence(kept, counts, weighing, rows.learners, settings)
 
     logits = alone = evidence.votes_alone()
@@ -44,13 +48,15 @@ def solve(problem: Problem, rows: Rows, settings: Settings) -> Solution:
 
     text, intercept = TextScorer.of(rows.space, rows.learners, logits.slopes)
     bias = logits.evidence[EVERY] + intercept
+    if catch_all is not None:
+        logits.evidence[catch_all] = logits.evidence[SILENT]
     sources = SourceModel(
         kept.votes.outcomes,
         logits.evidence[:SILENT],
         bias,
         bias + logits.evidence[SILENT],
         shares,
-        _precision(kept.votes, evidence.with_gold(proba.copy()) * counts),
+        _precision(given.votes, evidence.with_gold(proba.copy()) * counts),
         weighing.copies,
     )
     held_out = np.ascontiguousarray(proba.T)[rows.places] if rows.learners else None

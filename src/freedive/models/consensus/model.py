@@ -7,10 +7,12 @@ import numpy as np
 from freedive import features as text_features
 from freedive.errors import InputError
 from freedive.models.checks import check_balance, check_gold, check_saved
+from freedive.models.consensus.catch_all import find_catch_all
 from freedive.models.consensus.estimator import ConsensusEstimator
 from freedive.models.consensus.inputs import check_features, check_texts
 from freedive.models.consensus.problem import Problem, Solution
 from freedive.models.consensus.scorer import Explanation, TextScorer, explain
+from freedive.models.settings import CAUTIOUS, Settings
 from freedive.models.sources import SourceModel
 from freedive.models.sources.sample import softmax
 from freedive.storage import State
@@ -114,6 +116,10 @@ class ConsensusModel(ConsensusEstimator):
         outcomes = votes.outcomes
         stated, default = self._balance(outcomes), self._default(outcomes)
         return [Problem(votes, stated, default, outcomes.class_names, gold)]
+
+    def _usual_settings(self, problems: list[Problem]) -> Settings:
+        usual = Settings()
+        return usual if find_catch_all(problems[0], usual.one_sided) is None else CAUTIOUS
 
     def _join(self, answers: list[np.ndarray], outcomes: Outcomes) -> np.ndarray:
         return answers[0]

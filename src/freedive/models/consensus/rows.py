@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import polars as pl
 import scipy.sparse as sp
 
 from freedive import features as text_features
@@ -82,10 +81,12 @@ def _distinct(vectors: Any) -> tuple[Any, np.ndarray]:
 
 def _merged(keys: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """Return the first row with each combination of keys, in order, and each row's place."""
-    table = pl.DataFrame({str(number): key for number, key in enumerate(keys)})
-    first = table.with_row_index().select(pl.first("index").over(table.columns))["index"].to_numpy()
-    is_first = first == np.arange(len(first))
-    return np.flatnonzero(is_first), is_first.cumsum()[first] - 1
+    joined, *others = keys
+    for key in others:
+        joined = np.unique(joined, return_inverse=True)[1] * (np.ptp(key).item() + 1) + key
+    _, first, places = np.unique(joined, return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    return first[order], np.argsort(order)[places]
 
 
 def _or_ones(counts: np.ndarray | None, like: np.ndarray) -> np.ndarray:

@@ -61,7 +61,7 @@ def self_train(
         belief = min(belief * factors[0] / first_factor, 1)
 
     sharpening = settings.sharpening if problem.default is None else 1 / settings.sharpening
-    return evidence.balanced(logits.scaled(1, sharpening), balance.shares)
+    return evidence.sparing_votes(logits.scaled(1, sharpening), balance.shares)
 
 
 def _labels(evidence: Evidence, logits: Logits, shares: np.ndarray) -> np.ndarray:
