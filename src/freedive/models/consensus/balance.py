@@ -68,8 +68,8 @@ class Balance:
         prior = _log(self.shares)
         proba = softmax(voted + self._settings.sharpening * read + prior)
         sizes, self._upheld = proba @ self._counts, (proba * self._claims) @ self._counts + TINY
-        if self._stated is not None:  # it is rough, so each round goes only part of the way to it
-            self.shares = normalised(self._stated**0.25 * (sizes + 1.0) ** 0.75)
+        if self._stated is not None:  # it is rough, so each round goes only a third of the way to it
+            self.shares = normalised(np.cbrt(self._stated * (sizes + 1.0) ** 2))
             return
         if self._default is not None and self._named.any():
             self._count_missed(read, softmax(context + prior))

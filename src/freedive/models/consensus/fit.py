@@ -72,7 +72,7 @@ def _cooling(
     `restraint` too. Gold rows with a say have shown how sure the model may be, and replace both.
     """
     problem = evidence.problem
-    unsharpened = evidence.settings.sharpening ** -(2 if problem.default is None else 1)
+    unsharpened = evidence.settings.sharpening ** -(1 if problem.guesses_default else 2)
     coverage = float(problem.votes.covered @ evidence.weights)
     restrained = 1 - coverage * (1 - restraint(logits, alone, claims, evidence.weights))
     factor = min(unsharpened, restrained)

@@ -35,6 +35,11 @@ class Problem:
     gold: np.ndarray | None = None
     chosen: np.ndarray | None = None
 
+    @property
+    def guesses_default(self) -> bool:
+        """Whether there is a default class whose size is not stated."""
+        return self.default is not None and self.balance is None
+
     def take(self, rows: np.ndarray | slice) -> Self:
         """Keep some of the rows."""
         if self.gold is None or self.chosen is None:

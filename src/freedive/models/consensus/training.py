@@ -60,7 +60,7 @@ def self_train(
             first_factor = factors[0]
         belief = min(belief * factors[0] / first_factor, 1)
 
-    sharpening = settings.sharpening if problem.default is None else 1 / settings.sharpening
+    sharpening = settings.sharpening ** (-1 if problem.guesses_default else 1)
     return evidence.sparing_votes(logits.scaled(1, sharpening), balance.shares)
 
 
