@@ -78,7 +78,7 @@ def errors(lib):
     ]
 
 
-@case(differs="Sources that are correlated or seldom overlap", tolerance=0.02)
+@case(tolerance=0.02)
 def few_rows(lib):
     return fitted(lib, SMALL, seed=0).predict_proba(SMALL)
 
