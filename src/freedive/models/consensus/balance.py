@@ -68,7 +68,7 @@ class Balance:
         prior = _log(self.shares)
         proba = softmax(voted + self._settings.sharpening * read + prior)
         sizes, self._upheld = proba @ self._counts, (proba * self._claims) @ self._counts + TINY
-        if self._stated is not None:  # it is rough, so each round goes only a third of the way to it
+        if self._stated is not None:  # it is rough, so each round goes a third of the way to it
             self.shares = normalised(np.cbrt(self._stated * (sizes + 1.0) ** 2))
             return
         if self._default is not None and self._named.any():
