@@ -115,7 +115,8 @@ def test_a_spark_frame(job, spark, tmp_path):
 
 def test_spark_labels_a_file_anew_once_it_is_replaced(topics, spark, tmp_path):
     frame, rules = topics(300)
-    run, inbox = freedive.fit(frame, rules), tmp_path / "inbox.parquet"
+    run, inbox = tmp_path / "out", tmp_path / "inbox.parquet"
+    freedive.label(frame, rules, run)  # a model read anew gives Spark the very same plan twice
     results = []  # kept, as a user's variables would be
     for batch in (frame[:40], frame[-40:]):
         batch.write_parquet(inbox)
