@@ -13,6 +13,7 @@ from freedive.models.consensus.inputs import check_flags, check_texts
 from freedive.models.consensus.problem import Problem, Solution
 from freedive.models.settings import CAUTIOUS, Settings
 from freedive.storage import State
+from freedive.utils.labels import is_known
 from freedive.votes import Outcomes, Votes
 
 METRICS = "accuracy", "f1_micro", "f1_macro"
@@ -82,7 +83,8 @@ class MultilabelModel(ConsensusEstimator):
             raise InputError(f"{listing(sorted(odd))}: the metrics are {listing(METRICS)}.")
         labels = self.predict(L, **inputs)
         truth = check_flags("Y", Y, *labels.shape)
-        pair = truth[truth[:, 0] >= 0], labels[truth[:, 0] >= 0]
+        known = is_known(truth)
+        pair = truth[known], labels[known]
         return {
             name: float(
                 accuracy_score(*pair)

@@ -95,7 +95,7 @@ def fit(
     how = {"text": text, "id": id, "columns": columns, "encoding": encoding, "sheet": sheet}
     chunks = open_chunks(corpus, scheduler, **how)
     names = [by] if isinstance(by, str) else by or ()
-    groups = tuple({find_column(name, chunks.layout.columns, "the corpus"): 0 for name in names})
+    groups = tuple(find_column(name, chunks.layout.columns, "the corpus") for name in names)
     known = tuple(
         find_known(given, role, chunks.layout, encoding)
         for role, given in (("gold", gold), ("truth", truth))

@@ -192,10 +192,11 @@ def _table(table: pl.DataFrame, role: str, origin: str, layout: Layout) -> pl.Da
 
 def _accepted(table: pl.DataFrame) -> pl.DataFrame:
     """Leave out the rows of a Prodigy export whose label was rejected or passed over."""
+    if not any(matching(name, table.columns) for name in LABEL_COLUMNS):
+        return table
     for column in matching("answer", table.columns):
         answers = _values(table[column])
-        labelled = any(matching(name, table.columns) for name in LABEL_COLUMNS)
-        if labelled and answers.is_in(["accept", "reject", "ignore"]).all():
+        if answers.is_in(["accept", "reject", "ignore"]).all():
             return table.filter(answers == "accept")
     return table
 

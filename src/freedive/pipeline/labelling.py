@@ -13,7 +13,8 @@ from freedive.pipeline.classifier import Classifier
 from freedive.pipeline.known import Known, apply_codes
 from freedive.pipeline.output import label_table
 from freedive.pipeline.sampling import Plan
-from freedive.report import Picked, Scored, Tally, is_known
+from freedive.report import Picked, Scored, Tally
+from freedive.utils.labels import is_known
 from freedive.votes import Outcomes, Votes
 
 MAX_VALUE = 200  # characters of a column that the sample keeps, to group scores by

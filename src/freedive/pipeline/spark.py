@@ -38,11 +38,11 @@ class SparkChunks(Chunks):
         return [row.id for row in counts.where("count > 1 or id = ''").take(1)]
 
     def _start(self, cast: Cast, columns: list[str]) -> None:
-        # Cached, so that the rows are counted and voted on in the same partitions.
         # Spark reuses a cached result for an equal plan, though its files have changed since. So
         # each job's plan gets a mark of its own.
         pack = partial(_pack, uuid4().hex)
         rows = self._frame.select(*map(_column, columns)).mapInArrow(pack, f"{PICKLED}, rows long")
+        # Cached, so that the rows are counted and voted on in the same partitions.
         rows = rows.persist(pyspark.StorageLevel.DISK_ONLY)
         lengths = dict(rows.groupBy(sql.spark_partition_id()).sum("rows").collect())
         parts = sorted(lengths)

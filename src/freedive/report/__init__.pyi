@@ -3,7 +3,6 @@ from .picking import pick as pick
 from .scored import Fit as Fit
 from .scored import Picked as Picked
 from .scored import Scored as Scored
-from .scored import is_known as is_known
 from .suggested import Suggestions as Suggestions
 from .summary import summarize as summarize
 from .tally import Tally as Tally

@@ -6,24 +6,22 @@ import numpy as np
 import scipy.sparse as sp
 
 from freedive.report.evidence import doubts
-from freedive.report.scored import Fit, is_known
+from freedive.report.scored import Fit
 from freedive.report.scores import Figures, interval, plain, ratio
-from freedive.report.tally import Tally
+from freedive.report.tally import Marks, Tally
 from freedive.report.voting import exclude
 from freedive.votes import co_votes
 
 MAX_CONFLICTS = 200  # pairs of rules
 
 
-def rule_figures(tally: Tally, fit: Fit, by_truth: bool) -> list[Figures]:
-    """Describe each rule, and measure it by the truth or else by the random gold labels.
+def rule_figures(tally: Tally, marks: Marks, distinct: float, fit: Fit) -> list[Figures]:
+    """Describe each rule, and measure it by `marks`. `distinct` is as for `scores`.
 
-    Coverage, overlap and conflict are shares of all the documents. In an interval, the copies of a
-    text count once.
+    Coverage, overlap and conflict are shares of all the documents.
     """
-    sample, marks = fit.sample, tally.truth if by_truth else tally.random_gold
-    distinct = sample.distinct_share(is_known(sample.truth) if by_truth else sample.gold_random)
-    votes, names, outcomes = tally.votes, fit.rules.names, fit.sample.votes.outcomes
+    sample = fit.sample
+    votes, names, outcomes = tally.votes, fit.rules.names, sample.votes.outcomes
     said = defaultdict(list)
     for source, label, negated in zip(
         outcomes.source, outcomes.label, outcomes.negated, strict=True

@@ -10,6 +10,7 @@ import polars as pl
 
 from freedive.labeling.rules import RuleSet
 from freedive.report.voting import opposed
+from freedive.utils.labels import is_known
 from freedive.votes import Votes
 
 SEED = 0x5EED  # not 0, which may have made or sampled the rows too
@@ -152,11 +153,6 @@ class Fit:
     sample: Scored
     weights: np.ndarray
     notes: tuple[str, ...] = ()
-
-
-def is_known(labels: np.ndarray) -> np.ndarray:
-    """Say whether each row has a label."""
-    return (labels if labels.ndim == 1 else labels[:, 0]) >= 0
 
 
 def same(labels: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -2,9 +2,10 @@
 
 from freedive.report.advice import next_steps
 from freedive.report.rules import conflict_figures, rule_figures
-from freedive.report.scored import Fit, is_known
+from freedive.report.scored import Fit
 from freedive.report.scores import Figures, ratio, scores
 from freedive.report.tally import BINS, Tally
+from freedive.utils.labels import is_known
 
 
 def summarize(tally: Tally, fit: Fit) -> Figures:
@@ -14,8 +15,10 @@ def summarize(tally: Tally, fit: Fit) -> Figures:
     if there is any, and else against the gold labels that were drawn at random.
     """
     votes, classes, sample = tally.votes, fit.rules.classes, fit.sample
-    gold = scores(tally.random_gold, classes, "gold", sample.distinct_share(sample.gold_random))
-    truth = scores(tally.truth, classes, "truth", sample.distinct_share(is_known(sample.truth)))
+    of_gold, of_truth = map(sample.distinct_share, (sample.gold_random, is_known(sample.truth)))
+    gold = scores(tally.random_gold, classes, "gold", of_gold)
+    truth = scores(tally.truth, classes, "truth", of_truth)
+    marks, distinct = (tally.truth, of_truth) if truth else (tally.random_gold, of_gold)
     report = {
         "documents": votes.rows,
         "notes": list(fit.notes),
@@ -39,7 +42,7 @@ def summarize(tally: Tally, fit: Fit) -> Figures:
             {"from": b / BINS, "covered": int(covered), "uncovered": int(uncovered)}
             for b, (covered, uncovered) in enumerate(tally.confidence)
         ],
-        "rules": rule_figures(tally, fit, bool(truth)),
+        "rules": rule_figures(tally, marks, distinct, fit),
         "conflicts": conflict_figures(fit),
         "scores": truth or gold,
     }

@@ -34,6 +34,11 @@ def is_missing(label: Any) -> bool:
     return label is None or is_from(label, "pandas.api.typing", "NAType") or bool(label != label)
 
 
+def is_known(labels: np.ndarray) -> np.ndarray:
+    """Say whether each row has a label: a class number, or a flag per class. -1 is unknown."""
+    return (labels if labels.ndim == 1 else labels[:, 0]) >= 0
+
+
 def check_same_length(**columns: Any) -> None:
     """Refuse columns of different lengths. None stands for a column that was not given."""
     lengths = {name: len(column) for name, column in columns.items() if column is not None}

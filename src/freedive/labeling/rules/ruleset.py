@@ -211,8 +211,9 @@ class RuleSet:
         said = [*(self.classes or ()), self.default, *given.labels]
         said += [rule.label for rule in self.declarative.values()]
         named = any(isinstance(x, str) and not NUMBER.fullmatch(x) for x in said)
-        for code in (code for code, label in enumerate(given.labels) if named and label is True):
-            row, which = np.argwhere(given.codes == code)[0].tolist()
+        true_codes = [code for code, label in enumerate(given.labels) if label is True]
+        if named and true_codes:
+            row, which = np.argwhere(given.codes == true_codes[0])[0].tolist()
             problem = "returned True, which is no class. Return a class's name, or None to abstain."
             raise FunctionError(functions[which].name, first_row + row, problem)
         labels = [int(label) if isinstance(label, bool) else label for label in given.labels]

@@ -18,7 +18,7 @@ from freedive.models.consensus.inputs import check_features, check_mask, check_t
 from freedive.models.consensus.problem import Problem, Solution
 from freedive.models.consensus.rows import Rows
 from freedive.models.settings import Settings
-from freedive.utils.labels import as_array
+from freedive.utils.labels import as_array, is_known
 from freedive.utils.threads import map_in_threads, thread_count
 from freedive.votes import Outcomes, Votes, as_votes, class_numbers
 
@@ -106,7 +106,7 @@ class ConsensusEstimator(BaseLabeler):
         answers = self._fit(L, texts, features, gold, gold_random, gold_hard, weights)
         proba = self._join(answers.proba(), self._fitted())
         if answers.gold is not None:
-            given = _is_given(answers.gold)
+            given = is_known(answers.gold)
             proba[given] = _flags(answers.gold[given], proba.shape[1])
         return proba
 
@@ -176,12 +176,12 @@ class ConsensusEstimator(BaseLabeler):
             # Judging the gold rows takes several more fits, so those read only some other rows.
             few: np.ndarray | slice = slice(None)
             few_rows = rows
-            if rows.learners and (thinned := thin(_is_given(gold), weights)):
+            if rows.learners and (thinned := thin(is_known(gold), weights)):
                 few, weights = thinned
                 read = None if texts is None else replace(texts, matrix=texts.matrix[few])
                 dense = None if features is None else features[few]
                 few_rows = Rows.of(votes[few], read, dense, gold[few], weights, settings)
-            random = _is_given(gold) & (True if random is None else random)
+            random = is_known(gold) & (True if random is None else random)
             if random.any():
                 plain = [replace(problem, gold=None).take(few) for problem in problems]
                 reason = self._check_draw(
@@ -230,10 +230,6 @@ class _Answers(NamedTuple):
     def proba(self) -> list[np.ndarray]:
         pairs = zip(self.problems, self.solutions, strict=True)
         return [solution.proba(problem.votes) for problem, solution in pairs]
-
-
-def _is_given(gold: np.ndarray) -> np.ndarray:
-    return gold.reshape(len(gold), -1)[:, 0] >= 0
 
 
 def _flags(gold: np.ndarray, cardinality: int) -> np.ndarray:
