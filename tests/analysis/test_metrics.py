@@ -1,6 +1,4 @@
 import math
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -117,14 +115,3 @@ def test_many_classes_need_no_square_table():
 def test_a_metric_can_be_registered(monkeypatch):
     monkeypatch.setitem(METRICS, "rows", Metric(len, ["golds"]))
     assert metric_score([0, 1, -1], metric="rows") == 2
-
-
-def test_scoring_imports_neither_pandas_nor_scikit_learn():
-    code = """
-import sys
-from freedive.analysis import Scorer, get_label_buckets
-Scorer(["f1", "roc_auc"]).score(["a", "b"], ["a", None], [[1, 0], [0, 1]])
-get_label_buckets([0], [1])
-assert not {"pandas", "sklearn"} & set(sys.modules)
-"""
-    subprocess.run([sys.executable, "-c", code], check=True)

@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from freedive.errors import InputError
 from freedive.labeling.model import LabelModel, MajorityClassVoter, MajorityLabelVoter, RandomVoter
-from freedive.models.training import _rates, train_config
+from freedive.models.moments.training import _rates, train_config
 from freedive.synthetic.synthetic_data import generate_simple_label_matrix
 from freedive.votes import Outcomes, Votes, as_votes
 

@@ -4,11 +4,11 @@ import logging
 from typing import Any
 
 import numpy as np
+import polars as pl
 
-from freedive.analysis.grouping import number_combinations
+from freedive.classes import ABSTAIN, Classes, check_same_length, encode_labels
 from freedive.errors import InputError
-from freedive.utils.frames import take_rows
-from freedive.utils.labels import ABSTAIN, check_same_length, encode_labels
+from freedive.workers.frames import take_rows
 
 logger = logging.getLogger(__name__)
 
@@ -32,19 +32,15 @@ def get_label_buckets(*y: Any) -> dict[tuple[Any, ...], np.ndarray]:
     {(1, 1): array([0, 2]), (0, 1): array([1])}
     """
     columns, names = _read(y)
-    key, size = number_combinations(columns)
-    # NumPy sorts integers of one or two bytes in linear time.
-    key = key.astype(np.min_scalar_type(size))
-    order = key.argsort(kind="stable")
-    key = key[order]
-    starts = np.flatnonzero(np.concatenate([[len(key) > 0], key[1:] != key[:-1]]))
-    first_rows, bounds = order[starts], [*starts.tolist(), len(order)]
-    labels = [
-        [code if known is None or code == ABSTAIN else known[code] for code in codes]
-        for codes, known in zip((c[first_rows].tolist() for c in columns), names, strict=True)
-    ]
-    keys = list(zip(*labels, strict=True))
-    return {keys[i]: order[bounds[i] : bounds[i + 1]] for i in first_rows.argsort().tolist()}
+    frame = pl.DataFrame({str(at): column for at, column in enumerate(columns)})
+    buckets = {}
+    for codes, rows in frame.with_row_index().group_by(frame.columns, maintain_order=True):
+        key = (
+            c if known is None or c == ABSTAIN else known[c]
+            for c, known in zip(codes, names, strict=True)
+        )
+        buckets[tuple(key)] = rows["index"].to_numpy().astype(np.int64)
+    return buckets
 
 
 def get_label_instances(bucket: tuple[Any, ...], x: Any, *y: Any) -> Any:
@@ -63,8 +59,8 @@ def get_label_instances(bucket: tuple[Any, ...], x: Any, *y: Any) -> Any:
     check_same_length(x=x, y=columns[0])
     found = np.ones(len(columns[0]), bool)
     for label, column, known in zip(bucket, columns, names, strict=True):
-        if known is not None and label in known:
-            found &= column == known.index(label)
+        if (position := Classes(known or ()).find(label)) is not None:
+            found &= column == position
         elif label in (None, ABSTAIN):
             found &= column == ABSTAIN
         else:

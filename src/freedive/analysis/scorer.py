@@ -8,13 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from freedive.analysis.confusion import Confusion
-from freedive.analysis.metrics import Counted, Predictions, coverage, find_metric
+from freedive.classes import ABSTAIN, check_same_length
 from freedive.errors import InputError, listing
-from freedive.utils.frames import take_rows
-from freedive.utils.labels import ABSTAIN, check_same_length
-
-AVERAGED = ("precision", "recall", "fbeta", "roc_auc")
+from freedive.models.metrics import Predictions, find_metric
+from freedive.workers.frames import take_rows
 
 
 @dataclass(frozen=True)
@@ -28,29 +25,7 @@ class StandardMetric:
 
     def __call__(self, golds: Any, preds: Any = None, probs: Any = None) -> float:
         given = Predictions.read(golds, preds, probs, self.classes, self.abstain_label)
-        return self.score(given, _is_multiclass(given))
-
-    def score(self, given: Predictions, multiclass: bool) -> float:
-        metric = find_metric(self.name)
-        if metric.func is coverage:
-            return given.score(self.name, {}, abstain_label=given.abstain)
-        # Only a metric's own inputs filter its rows, so abstentions cannot change roc_auc.
-        parts = [] if self.abstain_label is None else set(metric.inputs) - {"probs"}
-        unwanted = {part: [given.abstain] for part in parts}
-        return given.score(self.name, unwanted, **self._options(multiclass))
-
-    def score_counts(self, confusion: Confusion, multiclass: bool) -> float:
-        func = find_metric(self.name).func
-        if not isinstance(func, Counted):
-            return confusion.coverage()
-        if self.abstain_label is not None:
-            confusion = confusion.without([confusion.abstain], [confusion.abstain])
-        return func.formula(confusion, **self._options(multiclass))
-
-    def _options(self, multiclass: bool) -> Mapping[str, Any]:
-        if multiclass and self.name in AVERAGED and "pos_label" not in self.options:
-            return {"average": "macro", **self.options}
-        return self.options
+        return given.score_answered(self.name, given.is_multiclass, **self.options)
 
 
 class Scorer:
@@ -116,7 +91,7 @@ class Scorer:
         if golds is None or not (len(golds) or self.metrics):
             raise InputError("Cannot score without gold labels.")
         given = self._read(golds, preds, probs)
-        return self._score((golds, preds, probs), given, _is_multiclass(given))
+        return self._score((golds, preds, probs), given, given)
 
     def score_slices(
         self, S: np.recarray, golds: Any, preds: Any, probs: Any, as_dataframe: bool = False
@@ -134,12 +109,10 @@ class Scorer:
         if S.dtype.names is None or "overall" in S.dtype.names:
             raise InputError("S needs a named field for each slice, and none called 'overall'.")
         inputs, given = (golds, preds, probs), self._read(golds, preds, probs)
-        # All rows decide the average, so that a slice that lacks a class stays comparable.
-        multiclass = _is_multiclass(given)
-        scores = {"overall": self._score(inputs, given, multiclass)}
+        scores = {"overall": self._score(inputs, given, given)}
         for name in S.dtype.names:
             rows = np.flatnonzero(S[name] > 0)
-            scores[name] = found = self._score(inputs, given, multiclass, rows)
+            scores[name] = found = self._score_rows(inputs, given, rows)
             if not len(rows):  # custom metrics were not called, so their keys are not known
                 scores[name] = {key: found.get(key, math.nan) for key in scores["overall"]}
         if not as_dataframe:
@@ -177,20 +150,17 @@ class Scorer:
         return {name: tuple(pair) for name, pair in zip(names, bounds.T.tolist(), strict=True)}
 
     def _resample(self, inputs: tuple, n_resamples: int, seed: int) -> Iterator[dict[str, float]]:
-        given, size = self._read(*inputs), len(inputs[0])
-        multiclass, generator = _is_multiclass(given), np.random.default_rng(seed)
-        counted = {name: f for name, f in self.metrics.items() if _needs_only_counts(f)}
+        given, size, generator = self._read(*inputs), len(inputs[0]), np.random.default_rng(seed)
+        standard = all(isinstance(metric, StandardMetric) for metric in self.metrics.values())
         for _ in range(n_resamples):
-            if given and given.golds is not None and len(counted) == len(self.metrics):
+            if given and standard and given.probs is None and given.preds is not None:
                 # Resampling rows is a multinomial draw over the confusion matrix's cells.
-                counts = generator.multinomial(size, given.confusion.counts / size)
-                cells, seen = given.confusion, counts > 0
-                drawn = replace(
-                    cells, golds=cells.golds[seen], preds=cells.preds[seen], counts=counts[seen]
-                )
-                yield {name: f.score_counts(drawn, multiclass) for name, f in counted.items()}  # type: ignore[attr-defined]
+                cells = given.confusion
+                counts = generator.multinomial(size, cells.counts / size)
+                drawn = replace(given, golds=cells.golds, preds=cells.preds, weights=counts)
+                yield self._score(inputs, given, drawn)
             else:
-                yield self._score(inputs, given, multiclass, generator.integers(size, size=size))
+                yield self._score_rows(inputs, given, generator.integers(size, size=size))
 
     def _read(self, golds: Any, preds: Any, probs: Any) -> Predictions | None:
         """Custom metrics may take any kind of label, so only a standard one has them checked."""
@@ -198,39 +168,24 @@ class Scorer:
             return Predictions.read(golds, preds, probs, self.classes, self.abstain_label)
         return None
 
-    def _score(
-        self,
-        inputs: tuple,
-        given: Predictions | None,
-        multiclass: bool,
-        rows: np.ndarray | None = None,
+    def _score_rows(
+        self, inputs: tuple, given: Predictions | None, rows: np.ndarray
     ) -> dict[str, float]:
-        if given and rows is not None:
-            given = given.take(rows, probs=not all(map(_needs_only_counts, self.metrics.values())))
+        standard = all(isinstance(metric, StandardMetric) for metric in self.metrics.values())
+        taken = (
+            inputs if standard else tuple(x if x is None else take_rows(x, rows) for x in inputs)
+        )
+        return self._score(taken, given, given and given.take(rows))
+
+    def _score(
+        self, inputs: tuple, whole: Predictions | None, part: Predictions | None
+    ) -> dict[str, float]:
+        """Score a part. The whole decides the average, so a part that lacks a class is comparable."""
         scores = {}
         for name, metric in self.metrics.items():
-            if given and isinstance(metric, StandardMetric):
-                score = metric.score(given, multiclass)
-            elif not len(inputs[0] if rows is None else rows):
-                score = math.nan
+            if whole and part and isinstance(metric, StandardMetric):
+                score = part.score_answered(metric.name, whole.is_multiclass, **metric.options)
             else:
-                score = metric(
-                    *(x if x is None or rows is None else take_rows(x, rows) for x in inputs)
-                )
+                score = metric(*inputs) if len(inputs[0]) else math.nan
             scores.update(score if isinstance(score, dict) else {name: score})
         return scores
-
-
-def _needs_only_counts(metric: Callable[..., Any]) -> bool:
-    if not isinstance(metric, StandardMetric):
-        return False
-    func = find_metric(metric.name).func
-    return func is coverage or isinstance(func, Counted)
-
-
-def _is_multiclass(given: Predictions | None) -> bool:
-    if given is None:
-        return False
-    if given.probs is not None and given.probs.ndim == 2 and given.probs.shape[1] > 2:
-        return True
-    return given.golds is not None and given.preds is not None and given.confusion.is_multiclass

@@ -9,14 +9,14 @@ from torch import nn
 
 from freedive import storage
 from freedive.analysis import Scorer
+from freedive.classes import ABSTAIN
 from freedive.classification.data import DictDataLoader, XDict, YDict
 from freedive.classification.plain import to_plain, to_tensors
 from freedive.classification.task import Operation, Task
 from freedive.classification.utils import move_to_device, scores_frame
 from freedive.errors import InputError, listing
+from freedive.models.moments.config import merge_config
 from freedive.utils import probs_to_preds
-from freedive.utils.config_utils import merge_config
-from freedive.utils.labels import ABSTAIN
 
 KIND = "multi-task classifier"
 

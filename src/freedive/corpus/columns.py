@@ -1,21 +1,16 @@
 """Find columns by name, as people type them."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
 import polars as pl
 
+from freedive.classes.names import fold
 from freedive.errors import InputError, listing
 
 TEXT_NAMES = {"text", "body", "comment", "content", "document", "message", "review", "sentence"}
 NO_HEADER = " If the file has no header, name its columns with --columns."
 INVISIBLE = "\ufeff\u200b"
-
-
-def fold(name: str) -> str:
-    """Return what is left of a name without its case, stray spaces and accent composition."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("’", "'").split())
 
 
 def matching(name: str, columns: Iterable[str]) -> list[str]:

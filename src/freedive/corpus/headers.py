@@ -6,7 +6,8 @@ from statistics import median_low
 
 import polars as pl
 
-from freedive.corpus.columns import TEXT_NAMES, fold, unique_names
+from freedive.classes import fold
+from freedive.corpus.columns import TEXT_NAMES, unique_names
 from freedive.corpus.sources import ROW, Hints
 from freedive.errors import InputError
 

@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 import polars as pl
 
-from freedive.utils.text import tidy
+from freedive.features.spelling import tidy
 
 
 def document_ids(frame: pl.DataFrame, text: str, id_columns: Sequence[str]) -> pl.DataFrame:

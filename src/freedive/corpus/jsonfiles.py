@@ -7,7 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from freedive.corpus.columns import fold, matching
+from freedive.classes import fold
+from freedive.corpus.columns import matching
 from freedive.corpus.decoding import file_encoding, line_blocks, open_text
 from freedive.corpus.inference import merged_types
 from freedive.corpus.limits import MAX_JSON_BYTES, MB

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, cast
 
-from freedive.corpus.columns import TEXT_NAMES, fold, matching
+from freedive.classes import fold
+from freedive.corpus.columns import TEXT_NAMES, matching
 from freedive.corpus.core import Corpus
 from freedive.corpus.decoding import file_encoding, open_text
 from freedive.corpus.documents import Streamed, TextFiles

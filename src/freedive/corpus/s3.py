@@ -11,7 +11,7 @@ from freedive.corpus.limits import MAX_DOCUMENT_BYTES, too_large
 from freedive.corpus.structures import Document
 from freedive.errors import InputError, require
 from freedive.storage import StrPath
-from freedive.utils.threads import map_in_threads
+from freedive.workers.threads import map_in_threads
 
 DOWNLOADS = 10  # at a time: as many connections as boto3 keeps open
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from freedive.corpus.columns import fold, matching
+from freedive.classes import fold
+from freedive.corpus.columns import matching
 from freedive.corpus.headers import SAMPLE_ROWS, check_stated_columns, extent, find_header
 from freedive.corpus.limits import CHUNK_ROWS
 from freedive.corpus.sources import ROW, FileSource, Hints, Source, first_line

@@ -12,7 +12,7 @@ import scipy.sparse as sp
 
 from freedive.features.terms import N_TERMS, as_texts, count_terms
 from freedive.storage import State
-from freedive.utils.threads import map_in_threads
+from freedive.workers.threads import map_in_threads
 
 MAX_TERMS = 2**17  # the commonest are kept
 BLOCK_BYTES = 2**22

@@ -11,10 +11,10 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
+from freedive.classes import is_missing
 from freedive.errors import InputError
-from freedive.utils.compiling import compiled
-from freedive.utils.labels import is_missing
-from freedive.utils.text import tidy
+from freedive.features.spelling import tidy
+from freedive.workers.compiling import compiled
 
 N_TERMS = 2**22
 SPACE, LETTER, MARK, SYLLABLE = range(4)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 import freedive.votes as votes  # its modules, and SciPy, load on first use
+from freedive.classes import ABSTAIN, check_same_length, encode_labels
 from freedive.errors import InputError, listing
-from freedive.utils.labels import ABSTAIN, check_same_length, encode_labels
-from freedive.votes.blocks import sum_blocks
+from freedive.workers.blocks import sum_blocks
 
 
 class LFAnalysis:

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from freedive.utils.frames import take_rows
-from freedive.utils.labels import ABSTAIN, check_same_length
+from freedive.classes import ABSTAIN, check_same_length
+from freedive.workers.frames import take_rows
 
 
 def filter_unlabeled_dataframe(X: Any, y: Any, L: Any) -> tuple[Any, Any]:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from freedive.errors import InputError
-from freedive.utils.frames import is_from
 from freedive.votes.confidence import as_numbers
+from freedive.workers.frames import is_from
 
 Function = TypeVar("Function", bound=Callable[[Any], Any])
 

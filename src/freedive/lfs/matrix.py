@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from freedive.utils.frames import is_from
 from freedive.votes import Votes, agreements, outcome_counts, tally
 from freedive.votes.dense import Scan
 from freedive.votes.monopolar import (
@@ -18,6 +17,7 @@ from freedive.votes.monopolar import (
     read_monopolar,
     scan_monopolar,
 )
+from freedive.workers.frames import is_from
 
 
 def summary(L: Any, polarities: Any, digits: int = 3, normalize: bool = False) -> pd.DataFrame:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from freedive.errors import InputError, listing
 from freedive.votes import as_votes
-from freedive.votes.blocks import for_blocks
 from freedive.votes.long import is_long
+from freedive.workers.blocks import for_blocks
 
 
 def multipolar_to_monopolar(

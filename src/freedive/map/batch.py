@@ -11,7 +11,7 @@ from freedive.map.records import isolated, needs_no_copy
 from freedive.map.row import Origin, Row, from_series, new_rows
 from freedive.map.snapshot import Snapshot
 from freedive.utils.data_operators import check_unique_names
-from freedive.utils.frames import is_from
+from freedive.workers.frames import is_from
 
 # Small enough to stay in the processor's cache while every function passes over it.
 BATCH_SIZE = 512

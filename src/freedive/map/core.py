@@ -14,7 +14,7 @@ from freedive.map.records import fields_of, isolated
 from freedive.map.row import Row, from_series, to_series
 from freedive.types import DataPoint, FieldMap, HashingFunction
 from freedive.utils.data_operators import check_decorator_name
-from freedive.utils.frames import is_from
+from freedive.workers.frames import is_from
 
 MapFunction = Callable[[DataPoint], DataPoint | None]
 

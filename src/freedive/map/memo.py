@@ -11,7 +11,7 @@ from freedive.errors import InputError
 from freedive.map.records import fields_of, isolated, needs_no_copy
 from freedive.map.row import Row
 from freedive.map.snapshot import equal
-from freedive.utils.frames import is_from
+from freedive.workers.frames import is_from
 
 
 def is_hashable(obj: Any) -> bool:

@@ -14,7 +14,7 @@ from freedive import progress
 from freedive.corpus import Corpus, write_csv
 from freedive.ml.documents import slices
 from freedive.storage import StrPath, atomic_file, refuse_overwrite
-from freedive.utils.threads import map_in_threads
+from freedive.workers.threads import map_in_threads
 
 # Takes texts, and returns columns with the same number of rows for each text, text by text.
 Compute = Callable[[pl.Series], Sequence[pl.Series]]

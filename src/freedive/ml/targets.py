@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from freedive.classes import Classes, factorize, is_blank
 from freedive.errors import InputError, listing
 
 # A pair of classes that makes a task binary, as lower-case text, and its positive class.
@@ -32,9 +33,7 @@ def read_target(labels: Any, n_names: int, classes: Sequence[Any] | None, positi
     if table.ndim not in (1, 2) or any(np.ndim(cell) for cell in _distinct_kinds(table)):
         raise InputError("labels must hold one value, or one row of equal length, per document.")
     table = table[:, None] if table.ndim == 1 else table
-    with np.errstate(invalid="ignore"):  # comparing with NaN sets the flag
-        unknown = np.isin(np.frompyfunc(_meaning, 1, 1)(table), _unknown_marks(classes))
-    labelled = np.asarray(~unknown.any(axis=1))
+    labelled = _respell(table, classes)
     values = np.array(table[labelled].tolist()).reshape(-1, table.shape[1])
     weights = None
     if values.dtype.kind == "f":
@@ -80,18 +79,16 @@ def _distinct_kinds(table: np.ndarray) -> list[Any]:
     return list({type(cell): cell for cell in table.flat}.values())
 
 
-def _meaning(cell: Any) -> int:
-    """Return 1 for a missing value, 2 for the -1 with which rules abstain, and otherwise 0."""
-    if isinstance(cell, str):
-        return 1 if not cell else 2 if cell == "-1" else 0
-    try:
-        return 1 if cell is None or cell != cell else 2 if cell == -1 else 0
-    except TypeError:  # pandas' NA is neither true nor false
-        return 1
-
-
-def _unknown_marks(classes: Sequence[Any] | None) -> list[int]:
-    return [1] if classes is not None and (-1 in classes or "-1" in classes) else [1, 2]
+def _respell(table: np.ndarray, classes: Sequence[Any] | None) -> np.ndarray:
+    """Give each class one spelling, and return which rows have a label in every column."""
+    codes, distinct = factorize(table.ravel())
+    names = [label for label in distinct if isinstance(label, str)]
+    known = Classes.among(names) if classes is None else Classes(classes)
+    blank = [is_blank(x) and (classes is None or known.find(x) is None) for x in distinct]
+    for code, label in enumerate(distinct):
+        if isinstance(label, str) and (at := known.find(label)) is not None and known[at] != label:
+            table[(codes == code).reshape(table.shape)] = known[at]
+    return ~np.array([*blank, True])[codes].reshape(table.shape).any(axis=1)
 
 
 def _most_probable(

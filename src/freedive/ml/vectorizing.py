@@ -20,7 +20,7 @@ from freedive.ml.documents import as_corpus, batches
 from freedive.ml.persistence import Reader, Trusted, encode
 from freedive.ml.trainers import Trainers, as_rows
 from freedive.storage import StrPath
-from freedive.utils.threads import map_in_threads
+from freedive.workers.threads import map_in_threads
 
 # What Python's `re` takes for scikit-learn's default token pattern.
 TOKEN = r"[\p{L}\p{N}_]{2,}"

@@ -9,13 +9,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from freedive import analysis, storage, utils
+from freedive import storage
+from freedive.classes import probs_to_preds
 from freedive.errors import InputError
 from freedive.models.checks import check_gold
 from freedive.storage import State, StrPath
 from freedive.votes import Outcomes, Votes, as_votes, from_long
-from freedive.votes.blocks import for_blocks
 from freedive.votes.long import is_long
+from freedive.workers.blocks import for_blocks
 
 
 class class_or_instance_method:
@@ -101,12 +102,12 @@ class BaseLabeler(ABC):
             labels = np.empty(len(proba), np.int64)
 
             def decide(rows: slice) -> None:
-                labels[rows] = utils.probs_to_preds(proba[rows], "abstain")
+                labels[rows] = probs_to_preds(proba[rows], "abstain")
 
             for_blocks(decide, len(proba), proba.size * 4)
             np.copyto(labels, -1, where=np.logical_not(self._has_evidence(votes, **inputs)))
         else:
-            labels = utils.probs_to_preds(proba, tie_break_policy)
+            labels = probs_to_preds(proba, tie_break_policy)
         return (labels, proba) if return_probs else labels
 
     def score(
@@ -121,10 +122,13 @@ class BaseLabeler(ABC):
 
         Only rows with both a prediction and a true label count, so ask for "coverage" too.
         """
+        from freedive.models.metrics import Predictions  # it loads Polars
+
         votes = self._read(L)
         truth = check_gold(Y, votes.outcomes, len(votes), name="Y")
         labels, proba = BaseLabeler.predict(self, votes, True, tie_break_policy, **inputs)
-        return analysis.Scorer(metrics=list(metrics or ())).score(truth, labels, proba)
+        given = Predictions(truth, labels, proba, None)
+        return {name: given.score_answered(name, given.is_multiclass) for name in metrics or ()}
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the constructor's arguments by name, as scikit-learn's estimators do."""

@@ -5,12 +5,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from freedive.classes import check_classes
 from freedive.errors import InputError
 from freedive.models.base import BaseLabeler
 from freedive.models.checks import check_balance, check_number
 from freedive.storage import State
 from freedive.votes import Outcomes, Votes, as_votes
-from freedive.votes.labels import check_classes
 
 
 class _Baseline(BaseLabeler):

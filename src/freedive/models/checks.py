@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from freedive.classes import class_numbers
 from freedive.errors import InputError, listing
-from freedive.votes import Outcomes, Votes, class_numbers
+from freedive.votes import Outcomes, Votes
 
 
 def check_balance(

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from freedive.classes import check_classes
 from freedive.errors import InputError
 from freedive.models.base import BaseLabeler
 from freedive.models.checks import (
@@ -17,7 +18,7 @@ from freedive.models.moments.belief import FLOOR, estimated, stated
 from freedive.models.moments.device import Device
 from freedive.models.moments.pairs import Pairs
 from freedive.models.moments.posterior import posterior, uphold
-from freedive.models.training import (
+from freedive.models.moments.training import (
     STEP_SETTINGS,
     LabelModelConfig,
     TrainConfig,
@@ -27,7 +28,6 @@ from freedive.models.training import (
 )
 from freedive.storage import State
 from freedive.votes import Outcomes, as_votes
-from freedive.votes.labels import check_classes
 
 
 class LabelModel(BaseLabeler):

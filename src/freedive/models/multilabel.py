@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from freedive.classes import is_known
 from freedive.errors import InputError, listing
 from freedive.models.checks import check_balance
 from freedive.models.consensus import ConsensusModel
@@ -13,7 +14,6 @@ from freedive.models.consensus.inputs import check_flags, check_texts
 from freedive.models.consensus.problem import Problem, Solution
 from freedive.models.settings import CAUTIOUS, Settings
 from freedive.storage import State
-from freedive.utils.labels import is_known
 from freedive.votes import Outcomes, Votes
 
 METRICS = "accuracy", "f1_micro", "f1_macro"

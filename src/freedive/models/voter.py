@@ -4,11 +4,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from freedive.classes import factorize
 from freedive.models.checks import check_saved
 from freedive.models.polar import PolarLabeler
 from freedive.storage import State
 from freedive.votes import Votes
-from freedive.votes.labels import factorize
 
 # Weights alone cannot move a row whose votes all agree, so they could not reach every balance.
 # A fitted voter therefore gives each class this share of the row's votes as well.

@@ -6,8 +6,8 @@ from typing import Any
 import polars as pl
 
 from freedive.errors import InputError, require
+from freedive.features.spelling import tidy
 from freedive.nlp.measure import Measure
-from freedive.utils.text import tidy
 
 # Hyphens, full stops and slashes join the parts of a word; apostrophes and brackets part them.
 WORD = r"\w+(?:[-./,:]\w+)*"

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from freedive.errors import require
+from freedive.features.spelling import tidy
 from freedive.nlp.measure import Measure
-from freedive.utils.text import tidy
 
 # Up to the next full stop, question mark or exclamation mark. Under three words is no sentence.
 SENTENCE = r"[^\s.!?]+\s+[^\s.!?]+\s+[^\s.!?][^.!?]*"

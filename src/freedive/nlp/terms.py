@@ -10,10 +10,10 @@ import polars as pl
 
 from freedive.corpus.structures import as_tuple
 from freedive.errors import InputError
+from freedive.features.spelling import tidy
 from freedive.nlp.measure import Measure
 from freedive.nlp.patterns import Pattern
 from freedive.nlp.prose import count_sentences
-from freedive.utils.text import tidy
 
 TERM_PATTERN = r"\b(?P<match>{})\b"
 CONDITIONALS = (

@@ -5,9 +5,9 @@ import re
 import numpy as np
 import polars as pl
 
+from freedive.features.spelling import tidy
 from freedive.nlp.measure import Measure
 from freedive.nlp.patterns import Pattern, PatternLike
-from freedive.utils.text import tidy
 
 WORD_PATTERN = r"\b\w+\b"
 # What Python's `re` takes for a word. Polars' \w differs.

@@ -13,9 +13,9 @@ import polars as pl
 from freedive import progress
 from freedive.corpus import Corpus
 from freedive.corpus.identity import document_ids
+from freedive.features.spelling import tidy
 from freedive.labeling.rules import Ballots, RuleSet
-from freedive.utils.frames import is_from
-from freedive.utils.text import tidy
+from freedive.workers.frames import is_from
 
 T = TypeVar("T")
 

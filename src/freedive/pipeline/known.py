@@ -10,15 +10,15 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
+from freedive.classes import Classes, fold
 from freedive.corpus import find_column, read_table, to_polars, unescape
-from freedive.corpus.columns import fold, matching
+from freedive.corpus.columns import matching
 from freedive.corpus.identity import document_ids
 from freedive.errors import InputError, listing
-from freedive.labeling.rules import Classes
+from freedive.features.spelling import tidy
 from freedive.pipeline.chunks import Chunk, Chunks, Layout
 from freedive.report import Picked
-from freedive.utils.frames import is_from
-from freedive.utils.text import tidy
+from freedive.workers.frames import is_from
 
 LABEL_COLUMNS = "label", "class"
 PICKED = "picked"  # the review page writes here how a document came to be labelled

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from freedive.classes import is_known
 from freedive.labeling.rules import RuleSet
 from freedive.pipeline.cache import Cache
 from freedive.pipeline.chunks import Chunk
@@ -14,7 +15,6 @@ from freedive.pipeline.known import Known, apply_codes
 from freedive.pipeline.output import label_table
 from freedive.pipeline.sampling import Plan
 from freedive.report import Picked, Scored, Tally
-from freedive.utils.labels import is_known
 from freedive.votes import Outcomes, Votes
 
 MAX_VALUE = 200  # characters of a column that the sample keeps, to group scores by

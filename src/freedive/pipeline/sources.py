@@ -5,7 +5,7 @@ from typing import Any
 from freedive.corpus import open_corpus
 from freedive.errors import InputError
 from freedive.pipeline.chunks import Chunks, LocalChunks
-from freedive.utils.frames import is_from
+from freedive.workers.frames import is_from
 
 
 def open_chunks(source: Any, scheduler: str | None, **options: Any) -> Chunks:

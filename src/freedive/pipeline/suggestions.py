@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from freedive.classes import Classes
 from freedive.errors import InputError
-from freedive.labeling.rules import Classes, RuleSet, load_rules
+from freedive.labeling.rules import RuleSet, load_rules
 from freedive.models import Settings
 from freedive.pipeline.cache import Cache
 from freedive.pipeline.classifier import Classifier

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from freedive.corpus.columns import fold
+from freedive.classes import Classes, fold
 from freedive.errors import InputError, listing
-from freedive.labeling.rules import Classes, RuleSet
+from freedive.labeling.rules import RuleSet
 from freedive.labeling.rules.ballots import Answer
 from freedive.pipeline.chunks import MAX_READ, Chunk, Chunks
 from freedive.pipeline.known import Known

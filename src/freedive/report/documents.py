@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 
 from freedive.analysis import get_label_buckets
+from freedive.classes import is_known
 from freedive.report.evidence import margins, objections
 from freedive.report.excerpts import excerpts, reads_text
 from freedive.report.review import id_cells, label_lists
 from freedive.report.scored import SEED, Fit, Scored, same
 from freedive.report.scores import Figures
-from freedive.utils.labels import is_known
 
 UNCERTAIN, SURE = 0.7, 0.8  # confidence
 MAX_VOTES = 40  # listed for a document

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from freedive.corpus.columns import matching
+from freedive.features.spelling import tidy
 from freedive.labeling.rules import KeywordMatcher, KeywordRule, RegexRule, Rule
 from freedive.labeling.rules.keywords import fold
-from freedive.utils.text import tidy
 
 Part = str | tuple[str, int]  # plain text, or a match and its rule's position
 Match = tuple[int, int, int]  # start and end in bytes, and the rule's position

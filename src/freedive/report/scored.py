@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
+from freedive.classes import is_known
 from freedive.labeling.rules import RuleSet
 from freedive.report.voting import opposed
-from freedive.utils.labels import is_known
 from freedive.votes import Votes
 
 SEED = 0x5EED  # not 0, which may have made or sampled the rows too

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from freedive.analysis import Confusion
 from freedive.report.tally import BINS, LENGTHS, VOTE_KINDS, Marks
 
 Figures = dict[str, Any]
@@ -36,31 +35,27 @@ def scores(marks: Marks, classes: Sequence[str], against: str, distinct: float) 
     total = accuracy(marks.by_votes.sum(axis=0))
     if not total["documents"]:
         return None
-    model, vote = (_confusion(marks.actual, *counts) for counts in (marks.model, marks.majority))
-    every: Figures = {"labels": range(len(classes)), "average": None, "zero_division": math.nan}
-    per_class = {
-        "precision": model.precision(**every),
-        "recall": model.recall(**every),
-        "f1": model.f1(**every),
-        "majority_f1": vote.f1(**every),
-    }
-    present = np.flatnonzero(marks.actual).tolist()
+    (right, labelled), present = marks.model, marks.actual > 0
+    f1, majority_f1 = _f1(marks.actual, *marks.model), _f1(marks.actual, *marks.majority)
     cells = marks.confusion.tocoo()
     bounds = [f"{low:,} to {high - 1:,}" for low, high in pairwise((0, *LENGTHS))]
     return {
         "against": against,
         **total,
         "cross_validated": marks.gold,
-        "macro_f1": plain(model.f1("macro", labels=present)),
-        "majority_macro_f1": plain(vote.f1("macro", labels=present)),
+        "macro_f1": ratio(f1[present].sum(), present.sum()),
+        "majority_macro_f1": ratio(majority_f1[present].sum(), present.sum()),
         "covered": accuracy(marks.by_votes[1:].sum(axis=0)),
         "classes": [
             {
                 "name": name,
                 "documents": int(marks.actual[c]),
-                "labelled": int(marks.model[1, c]),
-                "right": int(marks.model[0, c]),
-                **{key: plain(values[c]) for key, values in per_class.items()},
+                "labelled": int(labelled[c]),
+                "right": int(right[c]),
+                "precision": ratio(right[c], labelled[c]),
+                "recall": ratio(right[c], marks.actual[c]),
+                "f1": plain(f1[c]),
+                "majority_f1": plain(majority_f1[c]),
             }
             for c, name in enumerate(classes)
         ],
@@ -119,8 +114,6 @@ def plain(value: float) -> float | None:
     return round(float(value), 6) if math.isfinite(value) else None
 
 
-def _confusion(actual: np.ndarray, hits: np.ndarray, said: np.ndarray) -> Confusion:
-    """Stand for these totals per class, which are all that precision and recall need."""
-    classes, neither = np.arange(len(actual)), np.full(len(actual), -1)
-    golds, preds = np.r_[classes, classes, neither], np.r_[classes, neither, classes]
-    return Confusion(golds, preds, np.r_[hits, actual - hits, said - hits])
+def _f1(actual: np.ndarray, right: np.ndarray, labelled: np.ndarray) -> np.ndarray:
+    """Return each class's F1, 2 right / (actual + labelled), or NaN if it has neither."""
+    return 2 * right / np.where(actual + labelled > 0, actual + labelled, np.nan)

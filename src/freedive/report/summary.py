@@ -1,11 +1,11 @@
 """The figures of `report.json`."""
 
+from freedive.classes import is_known
 from freedive.report.advice import next_steps
 from freedive.report.rules import conflict_figures, rule_figures
 from freedive.report.scored import Fit
 from freedive.report.scores import Figures, ratio, scores
 from freedive.report.tally import BINS, Tally
-from freedive.utils.labels import is_known
 
 
 def summarize(tally: Tally, fit: Fit) -> Figures:

@@ -8,9 +8,9 @@ import polars as pl
 import scipy.sparse as sp
 
 from freedive import votes as vote_stats
+from freedive.classes import is_known
 from freedive.report.scored import Scored, same
 from freedive.report.voting import majority
-from freedive.utils.labels import is_known
 
 BINS = 10
 MAX_VALUES = 50  # a column with more is no way to group documents

@@ -6,7 +6,7 @@ import numpy as np
 
 from freedive.slicing.apply.core import PandasSFApplier
 from freedive.slicing.sf.core import SlicingFunction
-from freedive.utils.frames import take_rows
+from freedive.workers.frames import take_rows
 
 
 def slice_dataframe(df: Any, slicing_function: SlicingFunction) -> Any:

@@ -1,75 +1,30 @@
 """Converting between labels and probabilities, and filtering aligned arrays."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from freedive.errors import InputError, listing
-from freedive.utils.labels import (
+from freedive.classes import (
     ABSTAIN,
-    BLANKS,
     as_array,
     as_column,
     check_same_length,
     encode_labels,
+    factorize,
     is_missing,
+    probs_to_preds,
 )
+from freedive.errors import InputError, listing
 
-TIE_BREAK_POLICIES = ("abstain", "random", "true-random")
-
-
-def probs_to_preds(probs: Any, tie_break_policy: str = "random", tol: float = 1e-5) -> np.ndarray:
-    """Pick each row's most probable class.
-
-    Parameters
-    ----------
-    probs : array of shape (rows, classes)
-    tie_break_policy : {"random", "true-random", "abstain"}
-        "random" picks among tied classes by a hash of the row's position, so it repeats;
-        "true-random" picks afresh at each call; "abstain" gives -1.
-    tol : float
-        Classes nearer than this to the best are tied with it.
-
-    Examples
-    --------
-    >>> probs_to_preds([[0.1, 0.9], [0.5, 0.5]], tie_break_policy="abstain")
-    array([ 1, -1])
-    """
-    probs = np.asarray(probs, float)
-    if probs.ndim != 2 or probs.shape[1] < 2:
-        raise InputError(
-            f"probs needs a column for each of at least 2 classes, and its shape is {probs.shape}."
-        )
-    if tie_break_policy not in TIE_BREAK_POLICIES:
-        raise InputError(
-            f"tie_break_policy is {tie_break_policy!r}, not one of {listing(TIE_BREAK_POLICIES)}."
-        )
-    preds = probs.argmax(axis=1)
-    best = np.take_along_axis(probs, preds[:, None], axis=1)
-    if not (finite := np.isfinite(best)).all():
-        raise InputError(f"Row {finite.argmin()} of probs is not finite.")
-    near = best - probs < tol
-    if np.count_nonzero(near) <= len(probs):
-        return preds
-    n_near = np.einsum("ij->i", near, dtype=np.int32)
-    tied = np.flatnonzero(n_near > 1)
-    if tie_break_policy == "abstain":
-        preds[tied] = ABSTAIN
-        return preds
-    if tie_break_policy == "random":
-        rank = np.array(
-            [
-                int.from_bytes(hashlib.sha1(b"%d" % row, usedforsecurity=False).digest()) % choices
-                for row, choices in zip(tied.tolist(), n_near[tied].tolist(), strict=True)
-            ]
-        )
-    else:
-        rank = np.random.default_rng().integers(n_near[tied])
-    preds[tied] = (near[tied].cumsum(axis=1) > rank[:, None]).argmax(axis=1)
-    return preds
+__all__ = [
+    "encode_labels",
+    "filter_labels",
+    "preds_to_probs",
+    "probs_to_preds",
+    "to_int_label_array",
+]
 
 
 def preds_to_probs(
@@ -97,8 +52,6 @@ def preds_to_probs(
             f"Row {row} has the label {codes[row]}, and only the classes 0 to {num_classes - 1} "
             "have probabilities. Filter out abstentions first."
         )
-    if num_classes < len(codes):
-        return np.eye(num_classes).take(codes, axis=0)
     return (codes[:, None] == np.arange(num_classes)).astype(float)
 
 
@@ -154,12 +107,10 @@ def filter_labels(
 
 
 def _equals(column: np.ndarray, label: Any) -> np.ndarray:
-    abstains = is_missing(label) or label == ABSTAIN
-    if column.dtype.kind in "biu":
-        return column == (ABSTAIN if abstains else label)
-    if column.dtype.kind == "f":
-        return (column == ABSTAIN) | np.isnan(column) if abstains else column == label
-    cells = column.tolist()
-    wanted = (ABSTAIN, *BLANKS) if abstains else (label,)
-    matches = {cell for cell in set(cells) if (abstains if is_missing(cell) else cell in wanted)}
-    return np.fromiter(map(matches.__contains__, cells), bool, len(cells))
+    if column.dtype.kind in "biuf" and not (is_missing(label) or label == ABSTAIN):
+        return column == label
+    if column.dtype.kind in "biuf":
+        return (column == ABSTAIN) | (column != column)
+    codes, distinct = factorize(column)
+    wanted = (ABSTAIN, "-1", "") if is_missing(label) or label == ABSTAIN else (label,)
+    return np.array([*(cell in wanted for cell in distinct), ABSTAIN in wanted])[codes]

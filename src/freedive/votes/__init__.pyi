@@ -1,6 +1,5 @@
 from .convert import as_votes as as_votes
 from .core import Votes as Votes
-from .labels import class_numbers as class_numbers
 from .long import from_long as from_long
 from .monopolar import from_monopolar as from_monopolar
 from .outcomes import Outcomes as Outcomes

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from freedive.classes import factorize
+from freedive.classes.encoding import Locate
 from freedive.errors import InputError
 from freedive.votes.core import Votes
-from freedive.votes.labels import Locate, factorize
 from freedive.votes.table import as_table
 
 

@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from freedive.classes import check_classes, class_numbers, read_classes
+from freedive.classes.encoding import MAX_CLASSES, Names, are_numbers
 from freedive.errors import InputError, listing
 from freedive.votes import dense
-from freedive.votes.blocks import for_blocks
 from freedive.votes.confidence import with_confidence
 from freedive.votes.core import Votes
-from freedive.votes.labels import MAX_CLASSES, Names, check_classes, class_numbers, read_classes
 from freedive.votes.long import from_long, is_long
 from freedive.votes.monopolar import from_monopolar
 from freedive.votes.outcomes import Outcomes, check_size
 from freedive.votes.table import Table, as_table
+from freedive.workers.blocks import for_blocks
 
 
 def as_votes(
@@ -68,7 +69,7 @@ def as_votes(
 
 def _from_dense(table: Table, cardinality: int | None, classes: Names) -> Votes:
     cells = table.cells
-    if cells.dtype == object:
+    if cells.dtype == object or are_numbers(classes):
         numbers, classes = read_classes(cells.ravel(), cardinality, classes, table.where_stored)
         cells, cardinality = numbers.reshape(cells.shape), len(classes) if classes else cardinality
     found = dense.scan(cells, lowest=-1, threshold=-1)
@@ -128,7 +129,10 @@ def _renumber(votes: Votes, cardinality: int | None, classes: Names) -> Votes:
         )
     said = np.array(own, object)[outcomes.label] if own else outcomes.label
     label = class_numbers(
-        said, cardinality, classes, lambda at: outcomes.describe(outcomes.source[at])
+        said,
+        cardinality,
+        classes if own else None,
+        lambda at: outcomes.describe(outcomes.source[at]),
     )
     renumbered = replace(outcomes, label=label, cardinality=cardinality, class_names=classes)
     return replace(votes, outcomes=renumbered)

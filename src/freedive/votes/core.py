@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 import scipy.sparse as sp
 
-from freedive.votes.blocks import BLOCK_CELLS, for_blocks
 from freedive.votes.outcomes import Outcomes
+from freedive.workers.blocks import BLOCK_CELLS, for_blocks
 
 Transform = Callable[[np.ndarray], np.ndarray]
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from freedive.votes.blocks import for_blocks, sum_blocks
 from freedive.votes.core import offsets
+from freedive.workers.blocks import for_blocks, sum_blocks
 
 _NO_VALUES = np.zeros((0, 0), np.int64)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numba import extending, njit, uint64
 
-from freedive.utils.compiling import compiled
+from freedive.workers.compiling import compiled
 
 CEILING = 2**31
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from freedive.classes import as_array, check_classes, factorize, read_classes
 from freedive.errors import InputError, listing
 from freedive.votes.confidence import as_numbers, weigh
 from freedive.votes.core import Votes, offsets
-from freedive.votes.labels import check_classes, factorize, read_classes
 from freedive.votes.outcomes import Outcomes
 
 # A row number beyond both of these is far more likely an id, and would cost memory for nothing.
@@ -98,8 +98,7 @@ def _column(table: Any, name: str) -> np.ndarray:
     if name not in table:
         columns = getattr(table, "columns", table)
         raise InputError(f"The table has no column {name!r}. It has {listing(columns)}.")
-    values = np.asarray(table[name])
-    return np.asarray(table[name], dtype=object) if values.dtype.kind == "U" else values
+    return as_array(table[name])
 
 
 def _row_positions(ids: np.ndarray, rows: Any, name: str) -> tuple[np.ndarray, int]:

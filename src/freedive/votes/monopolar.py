@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from freedive.classes import check_classes, read_classes
 from freedive.errors import InputError
 from freedive.votes import dense
-from freedive.votes.blocks import for_blocks
 from freedive.votes.confidence import as_numbers
 from freedive.votes.core import Votes
-from freedive.votes.labels import check_classes, read_classes
 from freedive.votes.outcomes import Outcomes
 from freedive.votes.table import Table, as_table
+from freedive.workers.blocks import for_blocks
 
 
 def from_monopolar(

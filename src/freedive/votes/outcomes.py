@@ -7,9 +7,10 @@ from typing import Any, Self
 import numpy as np
 import scipy.sparse as sp
 
+from freedive.classes import class_numbers
+from freedive.classes.encoding import MAX_CLASSES, Names
 from freedive.errors import InputError, listing
 from freedive.storage import State
-from freedive.votes.labels import MAX_CLASSES, Names, class_numbers
 
 MAX_OUTCOMES = 2**28
 
@@ -180,7 +181,7 @@ def check_size(n_sources: int, cardinality: int) -> None:
 def _are_names(names: object, count: int) -> bool:
     return (
         isinstance(names, tuple)
-        and all(isinstance(name, str) for name in names)
+        and all(isinstance(name, str | int) for name in names)
         and len(names) == len(set(names)) == count
     )
 

@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 import scipy.sparse as sp
 
-from freedive.votes.blocks import for_blocks, sum_blocks
 from freedive.votes.core import Votes
+from freedive.workers.blocks import for_blocks, sum_blocks
 
 # SciPy multiplies this many pairs of votes in less time than it takes to load Numba.
 FEW_PAIRS = 5_000_000

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from freedive.classes import as_array
 from freedive.errors import InputError
 
 
@@ -80,8 +81,6 @@ def _array(L: Any) -> np.ndarray:
     elif hasattr(L, "detach"):
         L = L.detach().cpu()
     try:
-        cells = np.asarray(L)
+        return as_array(L)
     except ValueError:
         raise InputError("Every row of votes needs the same number of sources.") from None
-    # NumPy turns the numbers in a list into text when one cell is a name.
-    return np.asarray(L, dtype=object) if cells.dtype.kind == "U" else cells

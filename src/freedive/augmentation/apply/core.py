@@ -6,9 +6,9 @@ from freedive.augmentation.policy.core import Policy
 from freedive.augmentation.tf import BaseTransformationFunction
 from freedive.errors import InputError
 from freedive.map.batch import BATCH_SIZE
+from freedive.progress import step
 from freedive.types import DataPoint, DataPoints
 from freedive.utils.data_operators import check_unique_names
-from freedive.utils.progress_bar import optional_step
 
 
 class BaseTFApplier:
@@ -77,7 +77,7 @@ class TFApplier(BaseTFApplier):
     def apply(self, data_points: DataPoints, progress_bar: bool = True) -> list[DataPoint]:
         """Return each record's variants, in the records' order."""
         records, variants = list(data_points), []
-        with optional_step("Transforming", len(records), progress_bar) as advance:
+        with step("Transforming", len(records), progress_bar) as advance:
             for start in starts(len(records), BATCH_SIZE):
                 batch = records[start : start + BATCH_SIZE]
                 variants += self._transform(batch, start)[0]

@@ -12,7 +12,7 @@ from freedive.augmentation.apply.core import BaseTFApplier, starts
 from freedive.errors import InputError
 from freedive.map.batch import batches
 from freedive.map.records import fields_of
-from freedive.utils.progress_bar import optional_step
+from freedive.progress import step
 
 
 class PandasTFApplier(BaseTFApplier):
@@ -36,7 +36,7 @@ class PandasTFApplier(BaseTFApplier):
 
     def apply(self, df: pd.DataFrame, progress_bar: bool = True) -> pd.DataFrame:
         """Return each row's variants, in the rows' order."""
-        with optional_step("Transforming", len(df), progress_bar) as advance:
+        with step("Transforming", len(df), progress_bar) as advance:
             return self._augment(df, 0, advance)
 
     def apply_generator(self, df: pd.DataFrame, batch_size: int) -> Iterator[pd.DataFrame]:

@@ -8,8 +8,7 @@ from freedive.classification.training.loggers import (
     LogManagerConfig,
     LogWriterConfig,
 )
-from freedive.utils.lr_schedulers import LRSchedulerConfig
-from freedive.utils.optimizers import OptimizerConfig
+from freedive.models.moments.config import LRSchedulerConfig, OptimizerConfig
 
 
 class TrainerConfig(NamedTuple):

@@ -28,8 +28,8 @@ from freedive.classification.training.optimization import (
 )
 from freedive.classification.training.schedulers import ShuffledScheduler, batch_schedulers
 from freedive.errors import InputError, listing
-from freedive.utils.config_utils import merge_config
-from freedive.utils.progress_bar import optional_step
+from freedive.models.moments.config import merge_config
+from freedive.progress import step
 
 KIND = "trainer"
 WRITERS = {"json": LogWriter, "tensorboard": TensorBoardWriter}
@@ -73,7 +73,7 @@ class Trainer:
         try:
             with (
                 _seeded(config.seed),
-                optional_step("Training", n_steps, config.progress_bar) as advance,
+                step("Training", n_steps, config.progress_bar) as advance,
             ):
                 for _ in range(config.n_epochs):
                     for batch, _loader in self.batch_scheduler.get_batches(train):

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from freedive.classes import ABSTAIN
 from freedive.errors import InputError, listing
 from freedive.labeling.apply.engine import Answers, FunctionError, call_functions
 from freedive.map.batch import as_records
+from freedive.progress import step
 from freedive.utils.data_operators import check_unique_names
-from freedive.utils.labels import ABSTAIN
-from freedive.utils.progress_bar import optional_step
 
 if TYPE_CHECKING:
     from freedive.votes import Votes
@@ -59,7 +59,7 @@ class BaseLFApplier:
         self._text, self._listed = text, classes is not None
         self.classes: Any = None
         if classes is not None:
-            from freedive.labeling.rules import Classes
+            from freedive.classes import Classes
 
             self.classes = Classes.declared(list(classes))
 
@@ -71,7 +71,7 @@ class BaseLFApplier:
 
     def _watch(self, data: Any, progress_bar: bool, fault_tolerant: bool) -> Answers:
         data = as_records(data)
-        with optional_step("Applying functions", len(data), progress_bar) as advance:
+        with step("Applying functions", len(data), progress_bar) as advance:
             try:
                 return self._answer(data, fault_tolerant, advance=advance)
             except FunctionError as error:
@@ -149,7 +149,7 @@ class BaseLFApplier:
                 f"{listing(names or self.classes)}. Give the applier classes=[...] in order."
             )
         if self.classes is None:
-            from freedive.labeling.rules import Classes
+            from freedive.classes import Classes
 
             self.classes = Classes.among(map(str, names))
         found = {x: self.classes.find(x) if isinstance(x, str) else x for x in labels}

@@ -8,7 +8,7 @@ from uuid import uuid4
 from freedive.errors import InputError, require
 from freedive.labeling.apply.engine import Answers
 from freedive.labeling.apply.partitions import PartitionedApplier
-from freedive.utils.frames import is_from
+from freedive.workers.frames import is_from
 
 dask = require("dask", "dask")
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from freedive.classes import is_missing
 from freedive.labeling.rules import Rule, fire, needed_columns
 from freedive.labeling.rules.core import record_cells
-from freedive.utils.frames import is_from
-from freedive.utils.labels import is_missing
+from freedive.workers.frames import is_from
 
 
 def fire_on(rules: Sequence[Rule], data: Any, text: str) -> tuple[np.ndarray, np.ndarray]:

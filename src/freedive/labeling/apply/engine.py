@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from freedive.classes import ABSTAIN
 from freedive.errors import InputError
 from freedive.labeling.lf.core import LOST_RECORD, LabelingFunction
 from freedive.map.batch import Batch, Failure, as_records, batches, call_each
-from freedive.utils.labels import ABSTAIN
 
 BOOLEANS = frozenset({bool, np.bool_})
 LARGEST_CLASS = np.iinfo(np.int32).max

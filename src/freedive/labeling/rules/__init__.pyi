@@ -1,5 +1,4 @@
 from .ballots import Ballots as Ballots
-from .classes import Classes as Classes
 from .core import KeywordRule as KeywordRule
 from .core import RegexRule as RegexRule
 from .core import Rule as Rule

@@ -13,7 +13,7 @@ import polars as pl
 
 from freedive.corpus.columns import find_column, matching
 from freedive.errors import InputError, listing
-from freedive.utils.text import tidy
+from freedive.features.spelling import tidy
 
 MAX_TOKENS = 2_000
 

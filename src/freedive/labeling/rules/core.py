@@ -13,8 +13,8 @@ import polars as pl
 
 from freedive.corpus.columns import find_column
 from freedive.errors import InputError
+from freedive.features.spelling import tidy
 from freedive.labeling.rules import conditions
-from freedive.utils.text import tidy
 
 if TYPE_CHECKING:
     from freedive.labeling.rules.keywords import KeywordMatcher

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from freedive.errors import InputError
-from freedive.utils.compiling import compiled
-from freedive.utils.text import beyond_ascii, replace_rare, tidy
+from freedive.features.spelling import beyond_ascii, replace_rare, tidy
+from freedive.workers.compiling import compiled
 
 # Two of these side by side are inside a word. Scripts written without spaces show no word ends,
 # and the marks that style an emoji belong to no word.

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import polars as pl
 
+from freedive.classes import Classes
 from freedive.errors import InputError, listing
 from freedive.labeling.rules.ballots import Answer, Ballots
-from freedive.labeling.rules.classes import Classes
 from freedive.labeling.rules.core import (
     KeywordRule,
     RegexRule,

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from freedive import features as text_features
+from freedive.classes import as_array, class_numbers, is_known
 from freedive.errors import InputError
 from freedive.models.base import BaseLabeler
 from freedive.models.checks import check_rows
@@ -18,9 +19,8 @@ from freedive.models.consensus.inputs import check_features, check_mask, check_t
 from freedive.models.consensus.problem import Problem, Solution
 from freedive.models.consensus.rows import Rows
 from freedive.models.settings import Settings
-from freedive.utils.labels import as_array, is_known
-from freedive.utils.threads import map_in_threads, thread_count
-from freedive.votes import Outcomes, Votes, as_votes, class_numbers
+from freedive.votes import Outcomes, Votes, as_votes
+from freedive.workers.threads import map_in_threads, thread_count
 
 
 class ConsensusEstimator(BaseLabeler):

@@ -12,7 +12,7 @@ from freedive.models.consensus.fit import solve
 from freedive.models.consensus.problem import Problem
 from freedive.models.consensus.rows import Rows
 from freedive.models.settings import Settings
-from freedive.utils.threads import map_in_threads
+from freedive.workers.threads import map_in_threads
 
 FOLDS = 3
 MAX_OTHERS = 20_000  # of the rows with no gold label, in the fits that only judge the gold rows

@@ -14,7 +14,7 @@ import scipy.sparse as sp
 from freedive.models.consensus.keywords import Keywords
 from freedive.models.settings import Settings
 from freedive.models.sources.sample import TINY
-from freedive.utils.compiling import compiled
+from freedive.workers.compiling import compiled
 
 BLOCK_ROWS = 4096
 

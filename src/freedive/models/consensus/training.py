@@ -81,7 +81,7 @@ def _hints(evidence: Evidence, balance: Balance, space: "text_features.TextSpace
     if problem.names is not None:
         # Neither a number nor a default class's name, such as "other", says what is in the class.
         telling = [
-            "" if name.isdigit() or c == problem.default else name
+            "" if str(name).isdigit() or c == problem.default else name
             for c, name in enumerate(problem.names)
         ]
         names = space.vectors(telling).matrix

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from freedive.models.moments.loss import Evaluation
-from freedive.utils.progress_bar import optional_step
+from freedive.progress import step
 
 TOLERANCE, MAX_STEPS = 1e-4, 2_000
 
@@ -60,7 +60,7 @@ def descend(
 ) -> tuple[Any, list[float]]:
     """Take a step at each rate. Return where they end, and the loss before each."""
     point, losses = confine(start), []
-    with optional_step("Fitting", len(rates), show_progress) as advance:
+    with step("Fitting", len(rates), show_progress) as advance:
         for rate in rates.tolist():
             found = loss(point)
             point = confine(point - update(found, rate))

@@ -8,10 +8,10 @@ import torch
 from torch import nn
 
 from freedive.analysis import Scorer
+from freedive.classes import ABSTAIN
 from freedive.classification import DictDataLoader, Operation, Task
 from freedive.errors import InputError
 from freedive.slicing.aware.combiner import SliceCombinerModule
-from freedive.utils.labels import ABSTAIN
 
 BASE = "base"  # the slice of all rows
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from freedive.classification.multitask_classifier import MultitaskClassifier
 from freedive.errors import InputError, listing
+from freedive.models.moments.config import merge_config
 from freedive.storage import atomic_file
-from freedive.utils.config_utils import merge_config
 
 
 class CheckpointerConfig(NamedTuple):

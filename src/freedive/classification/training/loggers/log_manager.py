@@ -6,7 +6,7 @@ from freedive.classification.multitask_classifier import MultitaskClassifier
 from freedive.classification.training.loggers.checkpointer import Checkpointer
 from freedive.classification.training.loggers.log_writer import LogWriter
 from freedive.errors import InputError, listing
-from freedive.utils.config_utils import merge_config
+from freedive.models.moments.config import merge_config
 
 UNITS = {"epochs": "epoch", "batches": "batch", "points": "point"}
 

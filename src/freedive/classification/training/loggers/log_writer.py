@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from freedive.classification.plain import to_plain
+from freedive.models.moments.config import merge_config
 from freedive.storage import atomic_file
-from freedive.utils.config_utils import merge_config
 
 
 class LogWriterConfig(NamedTuple):

@@ -1,16 +1,15 @@
-"""The confusion matrix, and every metric that follows from its counts."""
+"""The confusion matrix. scikit-learn scores its few cells, weighted by their counts."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import polars as pl
 
-from freedive.analysis.grouping import TABLE_SIZE, number_values
+from freedive.classes import ABSTAIN, check_same_length, encode_labels
 from freedive.errors import InputError, listing
-from freedive.utils.labels import ABSTAIN, check_same_length, encode_labels
 
 AVERAGES = ("binary", "macro", "micro", "weighted", None)
 
@@ -55,29 +54,34 @@ class Confusion:
         classes: Sequence[str] | None = None,
         abstain: int = ABSTAIN,
     ) -> Self:
-        """Count two columns of class numbers or names, in one pass."""
+        """Count two columns of class numbers or names."""
         (golds, preds), names = encode_labels(golds, preds, classes=classes)
         check_same_length(golds=golds, preds=preds, sample_weight=sample_weight)
-        (gold_values, key), (pred_values, place) = number_values(golds), number_values(preds)
-        key = key * len(pred_values)
-        key += place
-        pairs = None
-        if len(gold_values) * len(pred_values) > TABLE_SIZE:
-            pairs, key = np.unique(key, return_inverse=True)
-        counts = np.bincount(key, sample_weight)
-        seen = np.flatnonzero(counts)
-        gold, pred = np.divmod(seen if pairs is None else pairs[seen], max(len(pred_values), 1))
-        return cls(gold_values[gold], pred_values[pred], counts[seen], names, abstain)
+        rows = pl.DataFrame(
+            {
+                "gold": golds,
+                "pred": preds,
+                "count": np.ones(len(golds), int)
+                if sample_weight is None
+                else np.asarray(sample_weight),
+            }
+        )
+        cells = (
+            rows.group_by("gold", "pred").sum().filter(pl.col("count") != 0).sort("gold", "pred")
+        )
+        golds, preds, counts = (column.to_numpy() for column in cells)
+        return cls(golds, preds, counts, names, abstain)
 
     def without(self, golds: Sequence[int] = (), preds: Sequence[int] = ()) -> Self:
         """Leave out the rows that have one of these gold labels or one of these predictions."""
-        kept = np.ones(len(self.counts), bool)
-        for column, labels in ((self.golds, golds), (self.preds, preds)):
-            for label in labels:
-                kept &= column != label
-        return replace(
-            self, golds=self.golds[kept], preds=self.preds[kept], counts=self.counts[kept]
+        return self.weighted(
+            self.counts * ~(np.isin(self.golds, golds) | np.isin(self.preds, preds))
         )
+
+    def weighted(self, counts: np.ndarray) -> Self:
+        """Give the pairs other counts, and drop those that get none."""
+        kept = counts != 0
+        return replace(self, golds=self.golds[kept], preds=self.preds[kept], counts=counts[kept])
 
     def matrix(self, cardinality: int) -> np.ndarray:
         """Return counts with a row per gold class, and a column per class, then for abstentions."""
@@ -86,20 +90,10 @@ class Confusion:
         matrix[known.golds, np.where(known.preds == self.abstain, -1, known.preds)] = known.counts
         return matrix
 
-    @cached_property
-    def _margins(self) -> tuple[list[int], np.ndarray]:
-        """The labels that occur, and for each its hits, its gold rows and its predictions."""
-        labels = np.array(sorted({*self.golds.tolist(), *self.preds.tolist()}), np.int64)
-        gold, pred = labels.searchsorted(self.golds), labels.searchsorted(self.preds)
-        sums = (gold, self.counts * (gold == pred)), (gold, self.counts), (pred, self.counts)
-        return labels.tolist(), np.array(
-            [np.bincount(at, by, len(labels)) for at, by in sums], float
-        )
-
     @property
     def classes(self) -> list[int]:
         """The classes that occur on either side, ascending."""
-        return [label for label in self._margins[0] if label != self.abstain]
+        return sorted({*self.golds.tolist(), *self.preds.tolist()} - {self.abstain})
 
     @property
     def is_multiclass(self) -> bool:
@@ -152,58 +146,38 @@ class Confusion:
         zero_division : float
             A class's score where its denominator is 0. NaN leaves the class out of an average.
         """
+        from sklearn.metrics import fbeta_score
+
         if average == "auto":
             average = "macro" if pos_label is None and self.is_multiclass else "binary"
         if average not in AVERAGES:
             raise InputError(f"average is {average!r}, not one of {listing(AVERAGES)}.")
-        if beta < 0:
-            raise InputError(f"beta is {beta}, and cannot be negative.")
         if average == "binary":
             if pos_label is None and self.is_multiclass:
                 raise InputError(
                     "A binary score needs two classes, and these labels are multiclass. "
                     "Use f1_macro or f1_micro, or pass average='macro'."
                 )
-            labels = [1 if pos_label is None else pos_label]
-        sums = self._sums(self.classes if labels is None else labels)
-        if average == "micro":
-            sums = sums.sum(axis=1, keepdims=True)
-        hits, rows, predictions = sums
-        share = 1 / (1 + beta**2)
-        denominator = share * predictions + (1 - share) * rows
-        scores = np.full(len(hits), 0.0 if zero_division == "warn" else zero_division, float)
-        np.divide(hits, denominator, out=scores, where=denominator > 0)
-        if not len(self.counts):
-            scores[:] = math.nan
-        if average is None:
-            return scores
-        return mean_score(scores, rows if average == "weighted" else np.ones(len(scores)))
+            average, labels = "macro", [1 if pos_label is None else pos_label]
+        scored = self.classes if labels is None else self._numbers(labels)
+        if not (len(self.counts) and scored):
+            return math.nan if average else np.full(len(scored), math.nan)
+        options = {"labels": scored, "average": average, "zero_division": zero_division}
+        return fbeta_score(self.golds, self.preds, beta=beta, sample_weight=self.counts, **options)
 
     def matthews_corrcoef(self) -> float:
         """The correlation of predictions with gold labels, which is 0 if either is constant."""
+        from sklearn.metrics import matthews_corrcoef
+
         if not len(self.counts):
             return math.nan
-        hits, rows, predictions = self._margins[1]
-        total = rows.sum()
-        spread = (total**2 - predictions @ predictions) * (total**2 - rows @ rows)
-        return float((hits.sum() * total - rows @ predictions) / spread**0.5) if spread > 0 else 0.0
+        return float(matthews_corrcoef(self.golds, self.preds, sample_weight=self.counts * 1.0))
 
-    def _sums(self, wanted: Sequence[int | str]) -> np.ndarray:
-        labels, margins = self._margins
-        if any(isinstance(label, str) for label in wanted):
-            wanted = encode_labels(list(wanted), classes=self.names or ())[0][0].tolist()
-        elif self.names is not None and max(wanted, default=0) >= len(self.names):  # type: ignore[operator]
+    def _numbers(self, labels: Sequence[int | str]) -> list[int]:
+        numbers = encode_labels(list(labels), classes=self.names or ())[0][0].tolist()
+        if self.names is not None and max(numbers, default=0) >= len(self.names):
             raise InputError(
                 f"The labels name only {listing(self.names)}. "
                 "Pass classes=, or pos_label= for the class to score."
             )
-        place: dict[Any, int] = {label: position for position, label in enumerate(labels)}
-        padded = np.concatenate([margins, np.zeros((3, 1))], axis=1)
-        return padded[:, [place.get(label, -1) for label in wanted]]
-
-
-def mean_score(scores: np.ndarray, weights: np.ndarray) -> float:
-    """Average the scores that are not NaN."""
-    known = ~np.isnan(scores)
-    total = weights[known].sum()
-    return float(scores[known] @ weights[known] / total) if total else math.nan
+        return numbers

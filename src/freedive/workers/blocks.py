@@ -5,7 +5,7 @@ from functools import reduce
 from operator import add
 from typing import Any
 
-from freedive.utils.threads import map_in_threads, thread_count
+from freedive.workers.threads import map_in_threads, thread_count
 
 BLOCK_CELLS = 2**19
 

@@ -3,7 +3,7 @@ import unicodedata
 
 import polars as pl
 
-from freedive.utils.text import tidy
+from freedive.features.spelling import tidy
 
 
 def test_every_character_is_composed_as_unicode_says():

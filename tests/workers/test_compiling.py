@@ -1,4 +1,4 @@
-from freedive.utils.compiling import compiled
+from freedive.workers.compiling import compiled
 
 
 def test_a_loop_runs_where_its_code_cannot_be_kept():

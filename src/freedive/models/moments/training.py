@@ -8,12 +8,10 @@ import numpy as np
 
 from freedive.errors import InputError, did_you_mean, listing
 from freedive.models.checks import check_number
+from freedive.models.moments.config import LRSchedulerConfig, OptimizerConfig, merge_config
 from freedive.models.moments.descend import SGD, Adam, Update, converge, descend
 from freedive.models.moments.objective import Objective
 from freedive.models.moments.pairs import Pairs
-from freedive.utils.config_utils import merge_config
-from freedive.utils.lr_schedulers import LRSchedulerConfig
-from freedive.utils.optimizers import OptimizerConfig
 
 logger = logging.getLogger(__name__)
 
