@@ -22,6 +22,7 @@ from freedive import report
 from freedive.analysis import metric_score
 from freedive.features import vectorize
 from freedive.models import ConsensusModel
+from freedive.models.schemes import OneLabel
 from freedive.report.keywords import matches, propose
 from freedive.votes import as_votes
 
@@ -62,11 +63,12 @@ class Loop:
             self.texts,
             pl.DataFrame(),
             as_votes(self.case.votes, self.case.cardinality),
-            self.proba,
-            self.proba.argmax(axis=1),
             unknown,
             np.zeros(size, int),
             unknown,
+            self.proba,
+            self.proba.argmax(axis=1),
+            OneLabel(),
         )
         return report.Fit(None, self.model, sample, np.ones(size))
 

@@ -9,11 +9,6 @@ from . import report as report
 from . import votes as votes
 from .corpus import load_driver as load_driver
 from .errors import InputError as InputError
-from .labeling import labeling_function as labeling_function
-from .labeling.rules import KeywordRule as KeywordRule
-from .labeling.rules import RegexRule as RegexRule
-from .labeling.rules import RuleSet as RuleSet
-from .labeling.rules import WhereRule as WhereRule
 from .lfs.matrix import confidence as confidence
 from .lfs.matrix import conflicts as conflicts
 from .lfs.matrix import coverage as coverage
@@ -28,5 +23,15 @@ from .pipeline import fit as fit
 from .pipeline import label as label
 from .pipeline import predict as predict
 from .pipeline import suggest as suggest
+from .rules import KeywordRule as KeywordRule
+from .rules import RegexRule as RegexRule
+from .rules import RuleSet as RuleSet
+from .rules import WhereRule as WhereRule
+from .rules import labeling_function as labeling_function
 
 __version__: str
+from .models import ConsensusModel as ConsensusModel
+from .pipeline import Classifier as Classifier
+from .pipeline import Run as Run
+from .pipeline import Workspace as Workspace
+from .rules import Rule as Rule

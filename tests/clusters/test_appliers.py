@@ -93,9 +93,7 @@ def test_a_failure_names_the_function_even_if_it_cannot_be_pickled(apply):
 
     with pytest.raises(InputError) as caught:
         apply([LabelingFunction("fragile", fragile)])
-    assert str(caught.value).startswith(
-        ("Partition 2: The function 'fragile', on row 1,", "The function 'fragile', on row 7,")
-    )
+    assert str(caught.value).startswith("Partition 2: The function 'fragile', on row 1,")
     assert "no luck" in str(caught.value)
 
 

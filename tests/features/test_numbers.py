@@ -25,7 +25,7 @@ def test_a_year_is_a_term_of_its_own():
 
 
 def test_a_space_saved_without_the_setting_still_reads_whole_numbers():
-    whole = sorted(terms("493817", hide_numbers=False))
+    whole = sorted(terms("493817", version=1))
     space = vectorize(["a b", "a b"]).space
     state = replace(space, terms=pl.Series(whole).to_numpy()).to_state()
     del state["hides_numbers"]

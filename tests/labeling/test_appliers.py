@@ -21,7 +21,8 @@ from freedive.labeling import (
     RegexRule,
     WhereRule,
 )
-from freedive.labeling.apply.engine import FunctionError, call_functions
+from freedive.rules import Documents, find_hits
+from freedive.rules.functions.calling import FunctionError
 
 
 class Box:
@@ -209,7 +210,7 @@ def test_mistakes_are_named():
 
 def test_the_engine_offsets_rows_and_keeps_the_cause():
     with pytest.raises(FunctionError, match="'f0', on row 1700") as caught:
-        call_functions(named(lambda n: 0 // (n - 700)), range(999), first_row=1000)
+        find_hits(named(lambda n: 0 // (n - 700)), Documents(range(999), first_row=1000))
     assert isinstance(caught.value.__cause__, ZeroDivisionError)
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from freedive.errors import InputError
 from freedive.map import LambdaMapper, Mapper, lambda_mapper
-from freedive.map.records import isolated
+from freedive.rules.functions.records import isolated
 
 
 @dataclass

@@ -9,7 +9,7 @@ import pytest
 import freedive
 from freedive import InputError, KeywordRule, RuleSet
 from freedive.labeling import LabelingFunction, PandasLFApplier
-from freedive.labeling.rules import Rule
+from freedive.rules import Rule
 
 CORPUS = pl.DataFrame({"text": [f"{w} {n}" for n in range(40) for w in ("refund", "pin", "hello")]})
 PIN = KeywordRule("pin", "pin", ["pin"])

@@ -12,8 +12,7 @@ MATCHES = {"Check\u00a0 OUT": 0, "Straße": 0, "STRAẞE": 0, "2024": 1}
 
 
 def quote(texts, size):
-    everywhere = dict.fromkeys(RULES, np.arange(len(texts)))
-    return excerpts(pl.Series(texts), RULES, everywhere, np.full(len(texts), size))
+    return excerpts(pl.Series(texts), RULES, np.full(len(texts), size))
 
 
 @given(st.lists(st.lists(st.sampled_from([*PIECES, *MATCHES]), max_size=8), min_size=1, max_size=4))

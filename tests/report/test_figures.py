@@ -12,7 +12,7 @@ from sklearn.metrics import accuracy_score, f1_score
 
 import freedive
 from freedive import KeywordRule, RuleSet
-from freedive.report import Tally, as_text, summarize
+from freedive.report import Totals, as_text, summarize
 from freedive.report.scores import interval
 
 
@@ -32,7 +32,7 @@ def test_report_is_plain_json_without_documents(run):
 @given(st.lists(st.integers(0, 300), max_size=3))
 def test_chunks_add_up_to_the_whole(run, cuts):
     chunks = np.split(np.arange(300), sorted(cuts))
-    first, *rest = (Tally.of(run.fitted.sample.take(rows)) for rows in chunks)
+    first, *rest = (Totals.of(run.fitted.sample.take(rows)) for rows in chunks)
     report = summarize(sum(rest, first), run.fitted)
     assert leaves(report) == pytest.approx(leaves(run.report), abs=2e-6)
 
@@ -105,7 +105,7 @@ def test_multilabel_votes_conflict_only_about_one_class(corpus, rules):
 
 def test_a_column_with_many_values_is_no_slice_however_it_is_chunked(run):
     sample = replace(run.fitted.sample, columns=pl.DataFrame({"n": np.arange(300) // 5}))
-    halves = [Tally.of(sample.take(rows)) for rows in np.split(np.arange(300), 2)]
+    halves = [Totals.of(sample.take(rows)) for rows in np.split(np.arange(300), 2)]
     slices = summarize(halves[0] + halves[1], run.fitted)["scores"]["slices"]
     assert not any(found["column"] for found in slices)
 

@@ -180,7 +180,7 @@ class Scorer:
     def _score(
         self, inputs: tuple, whole: Predictions | None, part: Predictions | None
     ) -> dict[str, float]:
-        """Score a part. The whole decides the average, so a part that lacks a class is comparable."""
+        """Score a part. The whole decides the average, since the part may lack a class."""
         scores = {}
         for name, metric in self.metrics.items():
             if whole and part and isinstance(metric, StandardMetric):

@@ -109,7 +109,8 @@ class _Labels:
 
     def __init__(self, values: np.ndarray) -> None:
         self.values = values
-        self.codes, self.distinct = (None, []) if values.dtype.kind in "biuf" else factorize(values)
+        read = (None, list[Any]()) if values.dtype.kind in "biuf" else factorize(values)
+        self.codes, self.distinct = read
         self.names = [x for x in self.distinct if isinstance(x, str) and not is_blank(x)]
 
     @property

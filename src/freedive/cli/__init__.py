@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from freedive.cli import jobs, ml, nlp, start, suggest
+from freedive.cli import jobs, ml, nlp, start
 from freedive.errors import InputError, MissingExtraError
 
 app = typer.Typer(
@@ -22,7 +22,7 @@ app = typer.Typer(
 )
 app.command()(jobs.label)
 app.command()(jobs.predict)
-app.command()(suggest.suggest)
+app.command()(jobs.suggest)
 app.command()(start.start)
 app.add_typer(ml.app, name="ml")
 app.add_typer(nlp.app, name="nlp")

@@ -1,7 +1,7 @@
-"""`freedive label` and `freedive predict`."""
+"""`freedive label`, `freedive predict` and `freedive suggest`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -9,15 +9,11 @@ from freedive import pipeline, report
 from freedive.cli import options
 
 
+@options.reads_corpus
 def label(
     corpus: options.Corpus,
-    rules: Annotated[
-        list[Path], Option(metavar="FILE", help="A TOML or Python rules file. May be repeated.")
-    ],
     output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder to write.")],
-    text: options.Text = None,
-    id: options.Id = None,
-    columns: options.Columns = None,
+    rules: options.Rules = None,
     gold: options.Gold = None,
     truth: Annotated[
         str | None, Option(metavar="COL|FILE", help="True labels, used only to score.")
@@ -29,30 +25,22 @@ def label(
     encoder: options.Encoder = None,
     multilabel: options.Multilabel = False,
     format: Annotated[str, Option(metavar="csv|parquet", help="The labels' format.")] = "csv",
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
     scheduler: options.Scheduler = None,
     cache: options.Cache = True,
+    **reading: Any,
 ) -> None:
     """Label every document from rules, and write the labels, a classifier and a report."""
-    run = pipeline.write_labels(
-        corpus,
-        rules,
-        output,
-        format=format,
-        gold=gold,
-        truth=truth,
-        by=by,
-        encoder=encoder,
-        multilabel=multilabel,
-        scheduler=scheduler,
-        cache=cache,
-        **options.reading(text, id, columns, encoding, sheet),
-    )
+    arguments = _arguments(locals())
+    from freedive.pipeline.output import check_format
+
+    check_format(arguments.pop("format"))
+    run = pipeline.fit(**arguments)
+    run.save(output, format)
     print(report.as_text(run.report))
     print(f"\nWrote labels.{format}, model.freedive, report.html and report.json in {output}")
 
 
+@options.reads_corpus
 def predict(
     model: Annotated[Path, Argument(metavar="MODEL", help="A model.freedive that label wrote.")],
     corpus: options.Corpus,
@@ -63,23 +51,35 @@ def predict(
     rules: Annotated[
         list[Path] | None, Option(metavar="FILE", help="The Python rules that the model needs.")
     ] = None,
-    text: options.Text = None,
-    id: options.Id = None,
-    columns: options.Columns = None,
     encoder: options.Encoder = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
     scheduler: options.Scheduler = None,
     cache: options.Cache = True,
+    **reading: Any,
 ) -> None:
     """Label new documents with a saved classifier."""
-    pipeline.write_predictions(
-        model,
-        corpus,
-        output,
-        rules=rules or None,
-        encoder=encoder,
-        scheduler=scheduler,
-        cache=cache,
-        **options.reading(text, id, columns, encoding, sheet),
-    )
+    arguments = _arguments(locals())
+    from freedive.pipeline.predicting import Prediction
+
+    Prediction(arguments).write()
+
+
+@options.reads_corpus
+def suggest(
+    corpus: options.Corpus,
+    rules: options.Rules = None,
+    top: Annotated[int, Option(metavar="N", min=1, help="The most rules to propose.")] = 10,
+    gold: options.Gold = None,
+    encoder: options.Encoder = None,
+    multilabel: options.Multilabel = False,
+    scheduler: options.Scheduler = None,
+    cache: options.Cache = True,
+    **reading: Any,
+) -> None:
+    """Propose new keyword rules as TOML, and name keywords to drop."""
+    # The rules file may not end with a line feed.
+    print(f"\n{pipeline.suggest(**_arguments(locals()))}", end="")
+
+
+def _arguments(given: dict[str, Any]) -> dict[str, Any]:
+    """A command's options have the names of the library's keywords."""
+    return {name: value for name, value in given.items() if name != "reading"} | given["reading"]

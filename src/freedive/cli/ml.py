@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 from freedive.cli.nlp import Outfile, Precision
-from freedive.cli.options import Columns, Corpus, Encoding, Id, Sheet, Text, reading
+from freedive.cli.options import Corpus, reads_corpus
 
 app = Typer(help="Evaluate, train and apply classifiers.", no_args_is_help=True)
 
@@ -72,6 +72,7 @@ def train(
 
 
 @app.command()
+@reads_corpus
 def estimate(
     estimator: Annotated[Path, Argument(help="The file that `train` wrote.")],
     corpus: Corpus,
@@ -87,20 +88,15 @@ def estimate(
     modeldefs: Annotated[
         Path | None, Option(help="The candidates' file, if it defines what is trusted.")
     ] = None,
-    text: Text = None,
-    id: Id = None,
-    columns: Columns = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
+    **reading: Any,
 ) -> None:
     """Apply an estimator to a corpus."""
     from freedive import ml
     from freedive.corpus import open_corpus
 
-    how: Any = reading(text, id, columns, encoding, sheet)
     ml.write_estimates(
         estimator,
-        open_corpus(corpus, **how),
+        open_corpus(corpus, **reading),
         outfile,
         probability=probability,
         precision=precision,

@@ -3,12 +3,14 @@
 A command's parameters are its measure's options, so each passes them on as they were parsed.
 """
 
+import functools
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Context, Option, Typer
+from typer import Argument, Option, Typer
 
-from freedive.cli.options import Columns, Corpus, Encoding, Id, Sheet, Text, reading
+from freedive.cli.options import READING, Corpus, reads_corpus
 
 app = Typer(help="Count words and terms, and measure readability.", no_args_is_help=True)
 
@@ -30,54 +32,45 @@ WordPattern = Annotated[
 Threshold = Annotated[int, Option(help="Leave a value at or past this blank. 0 keeps all.")]
 
 
-def _run(context: Context) -> None:
-    from freedive import nlp
-    from freedive.corpus import open_corpus
+def _measure(command: Callable[..., None]) -> None:
+    """Add the command of a measure, given a function that declares its options and its help."""
 
-    options: dict[str, Any] = dict(context.params)
-    how: Any = reading(*map(options.pop, ("text", "id", "columns", "encoding", "sheet")))
-    corpus = open_corpus(options.pop("corpus"), **how)
-    nlp.commands[str(context.info_name)].write(corpus, **options)
+    @functools.wraps(command)
+    def run(corpus: Any, **options: Any) -> None:
+        from freedive import nlp
+        from freedive.corpus import open_corpus
+
+        reading = {name: options.pop(name) for name in READING}
+        nlp.commands[command.__name__].write(open_corpus(corpus, **reading), **options)
+
+    app.command(command.__name__)(reads_corpus(run))
 
 
-@app.command("count_words")
+@_measure
 def count_words(
-    context: Context,
     corpus: Corpus,
     word_pattern: WordPattern = None,
     outfile: Outfile = None,
-    text: Text = None,
-    id: Id = None,
-    columns: Columns = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
+    **reading: Any,
 ) -> None:
     """Count the words."""
-    _run(context)
 
 
-@app.command("count_occurrences")
+@_measure
 def count_occurrences(
-    context: Context,
     corpus: OneCorpus,
     terms: Terms,
     total_label: Total = None,
     pattern: Pattern = None,
     regex: Annotated[bool, Option("--regex", help="The terms are regular expressions.")] = False,
     outfile: Outfile = None,
-    text: Text = None,
-    id: Id = None,
-    columns: Columns = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
+    **reading: Any,
 ) -> None:
     """Count each term. Where terms overlap, the first and longest takes the hit."""
-    _run(context)
 
 
-@app.command("enhanced_count_occurrences")
+@_measure
 def enhanced_count_occurrences(
-    context: Context,
     corpus: OneCorpus,
     terms: Terms,
     total_label: Total = None,
@@ -89,19 +82,13 @@ def enhanced_count_occurrences(
         str, Option("--line_split", help="What separates lines.", show_default=False)
     ] = "\n",
     outfile: Outfile = None,
-    text: Text = None,
-    id: Id = None,
-    columns: Columns = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
+    **reading: Any,
 ) -> None:
     """Count each term, and a term that opens a list once for each item."""
-    _run(context)
 
 
-@app.command("count_conditionals")
+@_measure
 def count_conditionals(
-    context: Context,
     corpus: Corpus,
     case_sensitive: Annotated[
         bool,
@@ -113,19 +100,13 @@ def count_conditionals(
         bool, Option("--rate", help="Add a column with the count per sentence.")
     ] = False,
     outfile: Outfile = None,
-    text: Text = None,
-    id: Id = None,
-    columns: Columns = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
+    **reading: Any,
 ) -> None:
     """Count "if", "unless", "except" and their like."""
-    _run(context)
 
 
-@app.command("shannon_entropy")
+@_measure
 def shannon_entropy(
-    context: Context,
     corpus: Corpus,
     word_pattern: WordPattern = None,
     stopwords: Annotated[
@@ -138,76 +119,47 @@ def shannon_entropy(
     ] = None,
     precision: Precision = 2,
     outfile: Outfile = None,
-    text: Text = None,
-    id: Id = None,
-    columns: Columns = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
+    **reading: Any,
 ) -> None:
     """Measure the variety of the words, in bits."""
-    _run(context)
 
 
-@app.command("sentence_length")
+@_measure
 def sentence_length(
-    context: Context,
     corpus: Corpus,
     precision: Precision = 2,
     threshold: Threshold = 100,
     outfile: Outfile = None,
-    text: Text = None,
-    id: Id = None,
-    columns: Columns = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
+    **reading: Any,
 ) -> None:
     """Measure the mean number of words in a sentence."""
-    _run(context)
 
 
-@app.command("sentiment_analysis")
+@_measure
 def sentiment_analysis(
-    context: Context,
     corpus: Corpus,
     backend: Annotated[str, Option(help="The library to use. There is one.")] = "textblob",
     precision: Precision = 2,
     outfile: Outfile = None,
-    text: Text = None,
-    id: Id = None,
-    columns: Columns = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
+    **reading: Any,
 ) -> None:
     """Measure polarity and subjectivity."""
-    _run(context)
 
 
-@app.command("flesch_reading_ease")
+@_measure
 def flesch_reading_ease(
-    context: Context,
     corpus: Corpus,
     threshold: Threshold = -100,
     outfile: Outfile = None,
-    text: Text = None,
-    id: Id = None,
-    columns: Columns = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
+    **reading: Any,
 ) -> None:
     """Measure Flesch's reading ease."""
-    _run(context)
 
 
-@app.command("text_standard")
+@_measure
 def text_standard(
-    context: Context,
     corpus: Corpus,
     outfile: Outfile = None,
-    text: Text = None,
-    id: Id = None,
-    columns: Columns = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
+    **reading: Any,
 ) -> None:
     """Give the school grade on which most readability formulas agree."""
-    _run(context)

@@ -1,7 +1,10 @@
 """The arguments that several commands share."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -24,6 +27,10 @@ Encoding = Annotated[
 Sheet = Annotated[
     list[str] | None, Option(metavar="NAME", help="A workbook's sheet to read. May be repeated.")
 ]
+Rules = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="A TOML or Python rules file. May be repeated."),
+]
 Gold = Annotated[
     str | None, Option(metavar="COL|FILE", help="True labels for some documents, to learn from.")
 ]
@@ -38,13 +45,20 @@ Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this D
 Cache = Annotated[bool, Option(help="Keep text features between runs.")]
 
 
-def reading(
-    text: str | None,
-    id: str | None,
-    columns: str | None,
-    encoding: str | None,
-    sheet: list[str] | None,
-) -> dict[str, object]:
-    """Return the options that say how to read a corpus, as the library takes them."""
-    names = None if columns is None else [name.strip() for name in columns.split(",")]
-    return {"text": text, "id": id, "columns": names, "encoding": encoding, "sheet": sheet}
+READING = {"text": Text, "id": Id, "columns": Columns, "encoding": Encoding, "sheet": Sheet}
+
+
+def reads_corpus(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that say how to read a corpus. The command gets them in `**reading`."""
+
+    @functools.wraps(command)
+    def run(*, columns: str | None, **arguments: Any) -> None:
+        command(columns=columns and [name.strip() for name in columns.split(",")], **arguments)
+
+    *own, _ = inspect.signature(command).parameters.values()
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in READING.items()
+    ]
+    run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+    return run

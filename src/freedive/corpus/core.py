@@ -57,6 +57,11 @@ class Corpus:
         """The files that are read."""
         return list(dict.fromkeys(path for source in self._own for path in source.files()))
 
+    @property
+    def in_memory(self) -> bool:
+        """Whether the corpus is small, and so was read once and kept."""
+        return self._kept is not None
+
     def chunks(self, columns: Iterable[str] | None = None) -> Iterator[pl.DataFrame]:
         """Yield the documents, up to 50,000 or about 32 MB of text at a time.
 

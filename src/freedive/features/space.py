@@ -29,13 +29,13 @@ class TextSpace:
     terms : int array of shape (terms,)
         Their numbers, as `count_terms` gives them, ascending.
     idf : array of shape (terms,)
-    hides_numbers : bool
-        Whether a long number counts only by its length. A file that does not say so has them whole.
+    version : int
+        Of the terms, as in `count_terms`.
     """
 
     terms: np.ndarray
     idf: np.ndarray
-    hides_numbers: bool = True
+    version: int = 2
 
     def vectors(self, texts: Any) -> "TextVectors":
         """Return the vectors of any texts in this space."""
@@ -61,7 +61,7 @@ class TextSpace:
         return sp.csr_array((values, columns, indptr), shape=(len(lengths), len(self.terms)))
 
     def _read(self, texts: pl.Series) -> sp.csr_array:
-        return self.weigh(count_terms(texts, self.hides_numbers))
+        return self.weigh(count_terms(texts, self.version))
 
     @cached_property
     def _columns(self) -> np.ndarray:
@@ -70,13 +70,16 @@ class TextSpace:
         columns[self.terms] = np.arange(1, len(self.terms) + 1)
         return columns
 
+    def __reduce__(self) -> tuple:
+        return type(self), (self.terms, self.idf, self.version)  # without 16 MB of `_columns`
+
     def same_as(self, other: "TextSpace") -> bool:
         """Say whether vectors in one space are vectors in the other."""
         pairs = zip(self.to_state().values(), other.to_state().values(), strict=True)
         return all(np.array_equal(*pair) for pair in pairs)
 
     def to_state(self) -> State:
-        return {"terms": self.terms, "idf": self.idf, "hides_numbers": self.hides_numbers}
+        return {"terms": self.terms, "idf": self.idf, "version": self.version}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
@@ -89,7 +92,7 @@ class TextSpace:
             "f",
         ) or not ((terms >= 0) & (terms < N_TERMS) & (idf >= 1) & (idf < 100)).all():
             raise ValueError("expected one weight for each term")
-        return cls(terms, idf, bool(state.get("hides_numbers")))
+        return cls(terms, idf, int(state.get("version", 1)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,6 +23,16 @@ def tidy(texts: pl.Series) -> pl.Series:
     return replace_rare(texts, _PLAIN)
 
 
+def fold_case(texts: pl.Series) -> pl.Series:
+    """Remove the differences that keywords ignore, but for the length of runs of white space."""
+    texts = tidy(texts).str.to_lowercase()
+    rows = beyond_ascii(texts)
+    if rows.is_empty():
+        return texts
+    changed = texts.gather(rows).str.replace_all(r"[\s--[:ascii:]]", " ")
+    return texts.scatter(rows, replace_rare(changed, {"ς": "σ", "ß": "ss", "i\u0307": "i"}))
+
+
 def beyond_ascii(texts: pl.Series) -> pl.Series:
     """Return the positions of the texts that are not all ASCII."""
     return (texts.str.len_bytes() != texts.str.len_chars()).arg_true()

@@ -1,8 +1,8 @@
 """Split texts into terms, and count them.
 
-A term is a word, a word's stem, a mark or, in scripts without spaces, one character or two. A word
+A term is a word, a word's stem, a mark, or one syllable or two, as `words` defines them. A word
 with many digits counts only by its length, since it may be a secret that a model would give away.
-A term's number is a hash. Saved models hold those, so neither the hash nor the terms may change.
+A term's number is a hash. Saved models hold those, so other terms need a new `version`.
 """
 
 from typing import Any
@@ -13,52 +13,12 @@ import scipy.sparse as sp
 
 from freedive.classes import is_missing
 from freedive.errors import InputError
+from freedive.features import format1
 from freedive.features.spelling import tidy
+from freedive.features.words import LETTER, MARK, SPACE, SYLLABLE, kinds
 from freedive.workers.compiling import compiled
 
 N_TERMS = 2**22
-SPACE, LETTER, MARK, SYLLABLE = range(4)
-
-# The kind of each character from this one on. Fixed ranges, since Unicode's tables have versions.
-_RANGES = {
-    0x0000: SPACE,
-    0x0021: MARK,
-    0x0030: LETTER,
-    0x003A: MARK,
-    0x005F: LETTER,
-    0x0060: MARK,
-    0x0061: LETTER,
-    0x007B: MARK,
-    0x007F: SPACE,
-    0x00A1: MARK,
-    0x00C0: LETTER,
-    0x060C: MARK,  # Arabic punctuation
-    0x0620: LETTER,
-    0x0964: MARK,  # the full stops of Indic scripts
-    0x0966: LETTER,
-    0x0E00: SYLLABLE,  # Thai, Lao, Tibetan, Burmese
-    0x10A0: LETTER,
-    0x1780: SYLLABLE,  # Khmer
-    0x1800: LETTER,
-    0x2000: SPACE,
-    0x2010: MARK,
-    0x2028: SPACE,
-    0x2030: MARK,
-    0x2C00: LETTER,
-    0x3000: SPACE,
-    0x3001: MARK,
-    0x3040: SYLLABLE,  # Japanese, Chinese, Korean
-    0xD800: LETTER,
-    0xFE00: SPACE,
-    0xFE10: MARK,
-    0xFE70: LETTER,
-    0xFEFF: SPACE,
-    0xFF00: SYLLABLE,  # full-width and half-width forms
-    0x10000: LETTER,
-    0x1F000: MARK,  # emoji
-    0x20000: SYLLABLE,
-}
-_KINDS = np.repeat(np.array([*_RANGES.values()], np.uint8), np.diff([*_RANGES, 0x20001]))
 _SEED, _PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x9E3779B97F4A7C15)
 LONG_NUMBER = 5  # digits
 STEM = 4  # a word's first letters are a term too, which its other forms share
@@ -83,8 +43,10 @@ def as_texts(texts: Any) -> pl.Series:
         return pl.Series([value.encode(errors="replace").decode() for value in values])
 
 
-def count_terms(texts: pl.Series, hide_numbers: bool = True) -> sp.csr_array:
+def count_terms(texts: pl.Series, version: int = 2) -> sp.csr_array:
     """Count each text's terms, whatever their case, in a matrix of shape (texts, N_TERMS).
+
+    `version` is the file format whose terms are wanted. Format 1 kept long numbers whole.
 
     >>> count_terms(pl.Series(["To be, or not to be"])).data
     array([2., 2., 1., 1., 1.], dtype=float32)
@@ -92,9 +54,10 @@ def count_terms(texts: pl.Series, hide_numbers: bool = True) -> sp.csr_array:
     texts = tidy(texts).str.to_lowercase()
     ends = np.cumsum(texts.str.len_bytes().to_numpy(), dtype=np.int64)
     data = np.frombuffer(texts.str.join("").cast(pl.Binary).item(), np.uint8)
+    table, long_number = (format1.KINDS, len(data) + 1) if version == 1 else (kinds(), LONG_NUMBER)
     # NumPy's zeros cost nothing until they are touched, unlike Numba's.
     latest = np.zeros(N_TERMS, np.int32)
-    cells = _scan(data, ends, _KINDS, latest, LONG_NUMBER if hide_numbers else len(data) + 1)
+    cells = _scan(data, ends, table, latest, long_number)
     return sp.csr_array(cells, shape=(len(texts), N_TERMS))
 
 

@@ -2,8 +2,8 @@ from .analysis import LFAnalysis as LFAnalysis
 from .apply.core import LFApplier as LFApplier
 from .apply.pandas import PandasLFApplier as PandasLFApplier
 from .apply.polars import PolarsLFApplier as PolarsLFApplier
-from .lf.core import LabelingFunction as LabelingFunction
-from .lf.core import labeling_function as labeling_function
+from .lf import LabelingFunction as LabelingFunction
+from .lf import labeling_function as labeling_function
 from .rules import KeywordRule as KeywordRule
 from .rules import RegexRule as RegexRule
 from .rules import Rule as Rule

@@ -1,19 +1,19 @@
 """Mappers, which turn a record into a changed copy of it."""
 
 import inspect
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from types import SimpleNamespace
 from typing import Any
 
 from freedive.errors import InputError
-from freedive.map.batch import Batch, Failure, call_each
 from freedive.map.memo import Effect, content_key
 from freedive.map.memo import get_hashable as get_hashable
 from freedive.map.memo import is_hashable as is_hashable
-from freedive.map.records import fields_of, isolated
-from freedive.map.row import Row, from_series, to_series
+from freedive.rules.functions.batch import Batch, Failure, call_each
+from freedive.rules.functions.records import fields_of, isolated, run_chain
+from freedive.rules.functions.row import Row, from_series, to_series
+from freedive.rules.naming import check_decorator_name
 from freedive.types import DataPoint, FieldMap, HashingFunction
-from freedive.utils.data_operators import check_decorator_name
 from freedive.workers.frames import is_from
 
 MapFunction = Callable[[DataPoint], DataPoint | None]
@@ -28,15 +28,6 @@ def get_parameters(
         if name and not allowed:
             raise InputError(f"{f.__name__} takes {star}{name}, so its fields cannot be told.")
     return spec.args
-
-
-def run_chain(mappers: Sequence[MapFunction], x: DataPoint) -> DataPoint | None:
-    """Pass a record through mappers in turn, and stop at one that returns None."""
-    for mapper in mappers:
-        x = mapper(x if isinstance(mapper, BaseMapper) else isolated(x))
-        if x is None:
-            break
-    return x
 
 
 class BaseMapper:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from freedive.errors import InputError
-from freedive.map.records import fields_of, isolated, needs_no_copy
-from freedive.map.row import Row
-from freedive.map.snapshot import equal
+from freedive.rules.functions.records import fields_of, isolated, needs_no_copy
+from freedive.rules.functions.row import Row
+from freedive.rules.functions.snapshot import equal
 from freedive.workers.frames import is_from
 
 

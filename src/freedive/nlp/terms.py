@@ -113,16 +113,17 @@ def tally(
 
 @lru_cache(maxsize=8)
 def _matcher(terms: tuple[str, ...]) -> Any:
-    from freedive.labeling.rules.keywords import KeywordMatcher, fold
+    from freedive.features.spelling import fold_case
+    from freedive.rules.matcher import KeywordMatcher
 
     seen: dict[str, str] = {}
-    for term, folded in zip(terms, fold(pl.Series(terms)), strict=True):
+    for term, folded in zip(terms, fold_case(pl.Series(terms)), strict=True):
         if (key := " ".join(folded.split())) in seen:
             raise InputError(
                 f"The terms {seen[key]!r} and {term!r} are the same. Give one of them."
             )
         seen[key] = term
-    return KeywordMatcher(terms)
+    return KeywordMatcher(terms, literal=True)
 
 
 def _find_by_pattern(

@@ -2,20 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property, partial
+from copy import copy
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import polars as pl
 
-from freedive import progress
 from freedive.corpus import Corpus
 from freedive.corpus.identity import document_ids
 from freedive.features.spelling import tidy
-from freedive.labeling.rules import Ballots, RuleSet
-from freedive.workers.frames import is_from
+from freedive.rules import Ballots, Documents, RuleSet
 
 T = TypeVar("T")
 
@@ -37,12 +35,22 @@ class Layout:
 
 @dataclass(frozen=True, eq=False)
 class Chunk:
-    """Consecutive documents, and what the rules answered on them."""
+    """Consecutive documents, and what the rules answered on them.
+
+    Attributes
+    ----------
+    index : pandas index or None
+        That of a Dask frame's rows.
+    derived : dict
+        The ids and the texts once they have been asked for. Other rules can share them.
+    """
 
     layout: Layout
     first_row: int
     frame: pl.DataFrame
     ballots: Ballots
+    index: Any = None
+    derived: dict[str, Any] = field(default_factory=dict)
 
     @property
     def rows(self) -> np.ndarray:
@@ -51,23 +59,42 @@ class Chunk:
 
     def take(self, rows: np.ndarray) -> "Chunk":
         """Keep some of the documents, in order."""
-        frame = self.frame[rows]
-        if frame.height < self.frame.height:
-            # Selected strings are views, which would keep all of the chunk's text in memory.
-            frame = frame.with_columns(pl.col(pl.String) + "")
+        if len(rows) == self.frame.height:
+            return self
+        # Selected strings are views, which would keep all of the chunk's text in memory.
+        frame = self.frame[rows].with_columns(pl.col(pl.String) + "")
         return Chunk(self.layout, self.first_row, frame, self.ballots.take(rows))
 
-    @cached_property
+    @property
     def ids(self) -> pl.DataFrame:
-        return document_ids(self.frame, self.layout.text, self.layout.id_columns)
+        if "ids" not in self.derived:
+            self.derived["ids"] = document_ids(self.frame, self.layout.text, self.layout.id_columns)
+        return self.derived["ids"]
 
-    @cached_property
+    @property
     def texts(self) -> pl.Series:
         """What the model reads."""
-        return tidy(self.frame[self.layout.text]).str.head(MAX_READ)
+        if "texts" not in self.derived:
+            self.derived["texts"] = tidy(self.frame[self.layout.text]).str.head(MAX_READ)
+        return self.derived["texts"]
 
 
-Cast = Callable[[pl.DataFrame, int], Chunk]
+@dataclass(frozen=True, eq=False)
+class Poll:
+    """Which rules run on a corpus. `aliases` are other names that they may use for the texts."""
+
+    rules: RuleSet
+    layout: Layout
+    aliases: tuple[str, ...]
+
+    def cast(
+        self, frame: pl.DataFrame, first_row: int, earlier: tuple[RuleSet, Ballots] | None = None
+    ) -> Ballots:
+        text, columns = self.layout.text, self.layout.columns
+        seen = frame.with_columns(frame[text].alias(name) for name in self.aliases)
+        return self.rules.cast(
+            Documents(seen, text, first_row=first_row, all_columns=columns), earlier
+        )
 
 
 class Chunks(ABC):
@@ -77,25 +104,24 @@ class Chunks(ABC):
     files: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
 
-    def vote(self, rules: RuleSet, columns: list[str], fitted_text: str | None = None) -> None:
-        """Choose the rules, which then run once a chunk, and the other columns to read.
+    def voted(self, rules: RuleSet, columns: list[str], fitted_text: str | None = None) -> Self:
+        """Return these chunks with some rules' votes, and with some other columns too.
 
         `fitted_text` is a name that the rules may use for the text column.
         """
-        layout = self.layout
-        alias = [fitted_text] if fitted_text and fitted_text not in layout.columns else []
+        layout, chunks = self.layout, copy(self)
+        aliases = (fitted_text,) if fitted_text and fitted_text not in layout.columns else ()
         wanted = {layout.text, *layout.id_columns, *columns}
-        wanted.update(rules.columns(layout.text, [*layout.columns, *alias]))
-        self._start(
-            partial(_cast, rules, layout, alias), [c for c in layout.columns if c in wanted]
-        )
+        wanted.update(rules.columns(layout.text, [*layout.columns, *aliases]))
+        chunks._start(Poll(rules, layout, aliases), [c for c in layout.columns if c in wanted])
+        return chunks
 
     def locate(self, row: int) -> str:
         """Say where a document is, for a message."""
         return f"row {row + 1:,}"
 
     @abstractmethod
-    def _start(self, cast: Cast, columns: list[str]) -> None: ...
+    def _start(self, poll: Poll, columns: list[str]) -> None: ...
 
     @abstractmethod
     def each(self, step: Callable[[Chunk], T], doing: str) -> Iterator[T]:
@@ -104,67 +130,3 @@ class Chunks(ABC):
     @abstractmethod
     def table(self, step: Callable[[Chunk], pl.DataFrame], schema: pl.Schema) -> Any:
         """Join a step's frames, which have a row per document, into the input's kind of frame."""
-
-
-class LocalChunks(Chunks):
-    """Files or a frame on this machine. Each pass reads them again; only the votes are kept."""
-
-    def __init__(self, corpus: Corpus, source: Any) -> None:
-        self.layout, self.files = Layout.of(corpus), tuple(corpus.files)
-        self._corpus, self.notes = corpus, tuple(corpus.notes)
-        self._total: int | None = None
-        self._index = source.index if is_from(source, "pandas", "DataFrame", "Series") else None
-
-    def locate(self, row: int) -> str:
-        return self._corpus.locate(row)
-
-    def _start(self, cast: Cast, columns: list[str]) -> None:
-        self._cast, self._columns = cast, columns
-        self._ballots: dict[int, Ballots] = {}
-
-    def each(self, step: Callable[[Chunk], T], doing: str) -> Iterator[T]:
-        work = partial(_work, self.layout, self._cast, step)
-        with progress.step(doing, self._total) as advance:
-            for first_row, ballots, result in self._map(work, self._read()):
-                self._ballots[first_row] = ballots
-                advance(len(ballots.lengths))
-                yield result
-
-    def table(self, step: Callable[[Chunk], pl.DataFrame], schema: pl.Schema) -> Any:
-        frame = pl.concat(self.each(step, "Labelling"))
-        return frame if self._index is None else to_pandas(frame, self._index)
-
-    def _map(self, work: Callable[[Any], T], items: Iterator[Any]) -> Iterator[T]:
-        return map(work, items)
-
-    def _read(self) -> Iterator[tuple[int, pl.DataFrame, Ballots | None]]:
-        first_row = 0
-        for frame in self._corpus.chunks(self._columns):
-            yield first_row, frame, self._ballots.get(first_row)
-            first_row += frame.height
-        self._total = first_row
-
-
-def to_pandas(frame: pl.DataFrame, index: Any) -> Any:
-    """Convert a frame without PyArrow."""
-    import pandas as pd
-
-    return pd.DataFrame({column.name: column.to_numpy() for column in frame}, index=index)
-
-
-def _cast(
-    rules: RuleSet, layout: Layout, alias: list[str], frame: pl.DataFrame, first_row: int
-) -> Chunk:
-    seen = frame.with_columns(frame[layout.text].alias(name) for name in alias)
-    return Chunk(layout, first_row, frame, rules.cast(seen, layout.text, first_row, layout.columns))
-
-
-def _work(
-    layout: Layout,
-    cast: Cast,
-    step: Callable[[Chunk], T],
-    item: tuple[int, pl.DataFrame, Ballots | None],
-) -> tuple[int, Ballots, T]:
-    first_row, frame, ballots = item
-    chunk = cast(frame, first_row) if ballots is None else Chunk(layout, first_row, frame, ballots)
-    return first_row, chunk.ballots, step(chunk)

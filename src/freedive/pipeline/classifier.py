@@ -7,11 +7,12 @@ import numpy as np
 
 from freedive import features, storage
 from freedive.errors import InputError, listing
-from freedive.labeling.rules import RuleSet, load_rules
-from freedive.labeling.rules.ruleset import MissingFunction
 from freedive.models import ConsensusModel, MultilabelModel
+from freedive.models.schemes import Scheme
 from freedive.pipeline.cache import Cache
 from freedive.pipeline.chunks import Chunk
+from freedive.rules import RuleSet, load_rules
+from freedive.rules.ruleset import MissingFunction
 from freedive.storage import State, StrPath
 from freedive.votes import Votes
 
@@ -42,6 +43,10 @@ class Classifier:
     def multilabel(self) -> bool:
         return isinstance(self.model, MultilabelModel)
 
+    @property
+    def scheme(self) -> Scheme:
+        return Scheme.of(self.multilabel)
+
     def predict_proba(
         self, chunk: Chunk, votes: Votes, rows: np.ndarray, cache: Cache
     ) -> np.ndarray:
@@ -51,8 +56,7 @@ class Classifier:
 
     def decide(self, proba: np.ndarray) -> np.ndarray:
         """Return each row's class, or for a multi-label model a flag per class."""
-        model = self.model
-        return model.decide(proba) if isinstance(model, MultilabelModel) else proba.argmax(axis=1)
+        return self.scheme.decide(self.model, proba)
 
     def ready(self, rules: Any, encoder: str | None, origin: object) -> Self:
         """Take from `rules` the functions that a file cannot hold. Check them and the encoder."""
@@ -86,7 +90,7 @@ class Classifier:
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
-        kind = MultilabelModel if state.pop("multilabel") else ConsensusModel
+        kind = Scheme.of(state.pop("multilabel")).model
         rules, model = RuleSet.from_state(state.pop("rules")), kind.from_state(state.pop("model"))
         fitted = model.outcomes_
         if fitted is None or (fitted.source_names, fitted.class_names) != (
@@ -114,5 +118,5 @@ class Classifier:
             raise InputError(
                 f"{given.origin}: {origin} has the classes {listing(self.rules.classes)}."
             )
-        merged = [named.get(rule.name, rule) for rule in self.rules.rules]
+        merged = [named[rule.name] if rule.name in needed else rule for rule in self.rules.rules]
         return replace(self.rules, rules=merged, files=given.files)

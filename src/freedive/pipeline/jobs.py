@@ -1,118 +1,195 @@
-"""`label` and `predict`."""
+"""`fit`, `label` and `suggest`: one fit of a `Workspace` each.
 
-import sys
-from collections.abc import Callable, Sequence
-from functools import partial
-from pathlib import Path
-from typing import Any
+Each names every option, so that editors can show and check them, and passes them on as they came.
+"""
 
-import numpy as np
 import polars as pl
 
-from freedive.pipeline.cache import Cache
-from freedive.pipeline.chunks import Chunk, Chunks
-from freedive.pipeline.classifier import Classifier
-from freedive.pipeline.fitting import fit
-from freedive.pipeline.output import check_format, label_schema, label_table, write_tables
-from freedive.pipeline.run import MODEL, Run
-from freedive.pipeline.sources import open_chunks
-from freedive.storage import StrPath, atomic_file, refuse_overwrite
+from freedive.errors import InputError
+from freedive.models import Settings
+from freedive.pipeline.inputs import AnyFrame, DataFrame, Files, Names, Rules, TrueLabels
+from freedive.pipeline.output import check_format
+from freedive.pipeline.run import Run, output_files
+from freedive.pipeline.workspace import Workspace
+from freedive.report import Suggestions
+from freedive.storage import StrPath, refuse_overwrite
 
 
-def label(
-    corpus: Any, rules: Any, output: StrPath | None = None, *, format: str = "csv", **options: Any
-) -> Any:
-    """Label every document, and return the labels in the corpus's own kind of frame.
-
-    With `output`, also write the labels, the model and the report to that folder. `options` are
-    those of `fit`. For files, the result is a Polars frame.
-    """
-    if output is None:
-        return fit(corpus, rules, **options).labels
-    return write_labels(corpus, rules, output, format=format, **options).labels
-
-
-def write_labels(
-    corpus: Any, rules: Any, output: StrPath, *, format: str = "csv", **options: Any
+def fit(
+    corpus: Files | DataFrame,
+    rules: Rules = None,
+    *,
+    text: str | None = None,
+    id: str | None = None,
+    columns: Names = None,
+    encoding: str | None = None,
+    sheet: Names = None,
+    gold: TrueLabels = None,
+    truth: TrueLabels = None,
+    by: Names = None,
+    encoder: StrPath | None = None,
+    multilabel: bool = False,
+    scheduler: str | None = None,
+    cache: bool = True,
+    random_state: int = 0,
+    settings: Settings | None = None,
+    output: StrPath | None = None,
 ) -> Run:
-    """Do what `freedive label` does, without ever holding all the labels in memory."""
-    check_format(format)
-    run = fit(corpus, rules, output=output, **options)
-    run.save(output, format)
-    return run
-
-
-def predict(
-    model: Classifier | Run | StrPath, corpus: Any, output: StrPath | None = None, **options: Any
-) -> Any:
-    """Label new documents with a classifier, and return the same columns as `label`.
+    """Learn from documents and rules, and return the labels, the classifier and the report.
 
     Parameters
     ----------
-    model : Classifier, Run, or the path of a `model.freedive`
-    corpus : as for `fit`
+    corpus : path, list of paths, driver, or a pandas, Polars, Dask or Spark frame
+    rules : path of a TOML or Python file, rule, labeling function, `RuleSet`, or a list of these
+        There may be none if there are gold labels.
+    text, id : str, optional
+        The columns that hold the text and the id, where they are not evident.
+    columns : sequence of str, optional
+        The names of the columns of a file with no header.
+    encoding : str, optional
+        The files' encoding, where it is detected wrongly.
+    sheet : str or sequence of str, optional
+        The sheets of a workbook to read, where they are not evident.
+    gold, truth : column name, path or frame, optional
+        True labels for some documents. Gold labels are used in the fit, and truth only to score.
+        A file or frame is joined on the id.
+    by : str or sequence of str, optional
+        Columns with at most 50 values, for each of which the report gives scores.
+    encoder : str, optional
+        A Hugging Face name or a folder: a sentence encoder to read the texts with too.
+    multilabel : bool
+        Decide each class on its own, so that a document may have several or none.
+    scheduler : str, optional
+        The address of a Dask scheduler, whose workers then do the work on each chunk.
+    cache : bool
+        Keep text features between runs, in the user's cache folder or `FREEDIVE_CACHE`.
+    random_state : int
+        Seeds the sample of a large corpus.
+    settings : freedive.models.Settings, optional
+        The label model's constants, for experiments.
     output : path, optional
-        A CSV or Parquet file to write too.
-    **options
-        `text`, `id`, `columns`, `encoding`, `sheet`, `scheduler` and `cache`, as for `fit`;
-        `rules`, for a model made with Python rules; `encoder`, if the model's encoder has moved.
+        Where the run will be saved, so that overwriting an input is refused before the work.
+
+    Returns
+    -------
+    Run
+        It has the `labels`, the `model` and the `report`.
+
+    Examples
+    --------
+    >>> from freedive import KeywordRule
+    >>> import polars as pl
+    >>> texts = ["win cash now", "win a prize", "cash prize", "see you soon", "see mum", "mum soon"]
+    >>> rules = [KeywordRule("win", "spam", ["win"]), KeywordRule("see", "ham", ["see"])]
+    >>> fit(pl.DataFrame({"text": texts}), rules, cache=False).labels["label"].to_list()
+    ['spam', 'spam', 'spam', 'ham', 'ham', 'ham']
     """
-    chunks, step, schema = _prepare(model, corpus, output, **options)
+    space = Workspace(**_without(locals(), "output"))
     if output is not None:
-        _write(chunks, step, output)
-    return chunks.table(step, schema)
+        refuse_overwrite(output_files(output), space.files)
+    return space.fit()
 
 
-def write_predictions(
-    model: Classifier | Run | StrPath, corpus: Any, output: StrPath | None = None, **options: Any
-) -> None:
-    """Do what `freedive predict` does: stream to a file, or else to standard output."""
-    chunks, step, _ = _prepare(model, corpus, output, **options)
-    _write(chunks, step, output)
-
-
-def _prepare(
-    model: Classifier | Run | StrPath,
-    corpus: Any,
-    output: StrPath | None,
+def label(
+    corpus: Files | AnyFrame,
+    rules: Rules = None,
+    output: StrPath | None = None,
     *,
-    rules: Any = None,
-    encoder: str | None = None,
+    format: str = "csv",
     text: str | None = None,
     id: str | None = None,
-    columns: Sequence[str] | None = None,
+    columns: Names = None,
     encoding: str | None = None,
-    sheet: str | Sequence[str] | None = None,
+    sheet: Names = None,
+    gold: TrueLabels = None,
+    truth: TrueLabels = None,
+    by: Names = None,
+    encoder: StrPath | None = None,
+    multilabel: bool = False,
     scheduler: str | None = None,
     cache: bool = True,
-) -> tuple[Chunks, Callable[[Chunk], pl.DataFrame], pl.Schema]:
-    files = []
-    if isinstance(model, Run):
-        model = model.model
-    elif not isinstance(model, Classifier):
-        files = [Path(model, MODEL) if Path(model).is_dir() else Path(model)]
-        model = Classifier.load(files[0])
-    model = model.ready(rules, encoder, files[0] if files else "the model")
-    reading = {"text": text, "id": id, "columns": columns, "encoding": encoding, "sheet": sheet}
-    chunks = open_chunks(corpus, scheduler, **reading, usual_text=model.text, usual_id=model.id)
+    random_state: int = 0,
+    settings: Settings | None = None,
+) -> AnyFrame | pl.DataFrame:
+    """Label every document. The other options are those of `fit`.
+
+    Parameters
+    ----------
+    corpus, rules : as for `fit`
+    output : path, optional
+        A folder to write the labels, the model and the report to.
+    format : {"csv", "parquet"}
+        Of the labels in that folder.
+
+    Returns
+    -------
+    frame
+        A row per document, in the corpus's own kind of frame; in Polars for files.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> from freedive import KeywordRule
+    >>> texts = ["win cash now", "win a prize", "cash prize", "see you soon", "see mum", "mum soon"]
+    >>> rules = [KeywordRule("win", "spam", ["win"]), KeywordRule("see", "ham", ["see"])]
+    >>> label(pl.DataFrame({"text": texts}), rules, cache=False)["label", "source"].row(2)
+    ('spam', 'text')
+    """
+    options = _without(locals(), "format")
+    check_format(format)
+    run = fit(**options)
     if output is not None:
-        refuse_overwrite([output], [*files, *chunks.files, *model.rules.files])
-    schema = label_schema(chunks.layout.id_columns, model.rules.classes)
-    chunks.vote(model.rules, [], model.text)
-    return chunks, partial(_predict, model, Cache(cache)), schema
+        run.save(output, format)
+    return run.labels
 
 
-def _predict(model: Classifier, cache: Cache, chunk: Chunk) -> pl.DataFrame:
-    votes = model.rules.votes(chunk.ballots)
-    proba = model.predict_proba(chunk, votes, np.arange(len(votes)), cache)
-    return label_table(chunk.ids, votes, proba, model.decide(proba))
+def suggest(
+    corpus: Files | DataFrame,
+    rules: Rules = None,
+    *,
+    top: int = 10,
+    text: str | None = None,
+    id: str | None = None,
+    columns: Names = None,
+    encoding: str | None = None,
+    sheet: Names = None,
+    gold: TrueLabels = None,
+    truth: TrueLabels = None,
+    by: Names = None,
+    encoder: StrPath | None = None,
+    multilabel: bool = False,
+    scheduler: str | None = None,
+    cache: bool = True,
+    random_state: int = 0,
+    settings: Settings | None = None,
+) -> Suggestions:
+    """Propose keyword rules for the documents that need them most, and name keywords to drop.
+
+    Parameters
+    ----------
+    corpus, rules : as for `fit`, whose options it takes too
+        With no rules, or rules for one class only, keywords are found from `gold` labels.
+    top : int
+        The most rules to propose.
+
+    Returns
+    -------
+    Suggestions
+        They print as TOML.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> texts = ["win a prize", "prize draw", "your prize", "see you", "see mum", "see above"]
+    >>> frame = pl.DataFrame({"text": texts, "known": ["spam"] * 3 + ["ham"] * 3})
+    >>> sorted((rule.label, rule.keywords) for rule in suggest(frame, gold="known").rules)
+    [('ham', ('see',)), ('spam', ('prize',))]
+    """
+    options = _without(locals(), "top")
+    if top < 1:
+        raise InputError(f"top is {top}, and must be at least 1.")
+    return Suggestions.of(Workspace(**options).fit().fitted, top)
 
 
-def _write(chunks: Chunks, step: Callable[[Chunk], pl.DataFrame], output: StrPath | None) -> None:
-    tables = chunks.each(step, "Labelling")
-    if output is None:
-        write_tables(tables, sys.stdout.buffer, "csv")
-        return
-    format = "parquet" if Path(output).suffix.lower() == ".parquet" else "csv"
-    with atomic_file(output) as scratch, scratch.open("wb") as file:
-        write_tables(tables, file, format)
+def _without(arguments: dict, name: str) -> dict:
+    return {key: value for key, value in arguments.items() if key != name}

@@ -1,8 +1,7 @@
 """Known labels, gold or truth: a column of the corpus, or a table joined on the id."""
 
 import os
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -10,12 +9,13 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from freedive.classes import Classes, fold
+from freedive.classes import Classes, is_blank
 from freedive.corpus import find_column, read_table, to_polars, unescape
 from freedive.corpus.columns import matching
 from freedive.corpus.identity import document_ids
 from freedive.errors import InputError, listing
 from freedive.features.spelling import tidy
+from freedive.models.schemes import Scheme
 from freedive.pipeline.chunks import Chunk, Chunks, Layout
 from freedive.report import Picked
 from freedive.workers.frames import is_from
@@ -28,7 +28,7 @@ SEPARATOR = "\x1f"  # between the parts of an id
 
 @dataclass(frozen=True, eq=False)
 class Known:
-    """Where the labels are. With neither a column nor a table, no label is known.
+    """Where the labels are. A table's come before a column's. With neither, no label is known.
 
     A table has the columns `key` (sorted and unique), `value` and `picked`. `first_rows` has the
     position of the first document that each of its entries labels, once the corpus has been read.
@@ -45,15 +45,24 @@ class Known:
 
     def look_up(self, chunk: Chunk) -> pl.DataFrame:
         """Return each document's `value` (null if unknown), `picked`, and `entry` in the table."""
-        if self.table is not None:
-            keys = _keys(chunk.ids)
-            entry = self.table["key"].search_sorted(keys).clip(0, self.table.height - 1)
-            found = self.table[entry].with_columns(entry=entry)
-            return found.select(pl.when(pl.col("key") == keys).then(pl.exclude("key")))
-        values = pl.Series([None] * chunk.frame.height, dtype=pl.String)
+        values = pl.repeat(None, chunk.frame.height, dtype=pl.String, eager=True)
         if self.column is not None:
             values = _values(chunk.frame[self.column])
-        return values.to_frame("value").with_columns(picked=RANDOM, entry=pl.lit(None, pl.UInt32))
+        found = values.to_frame("value").with_columns(picked=RANDOM, entry=pl.lit(None, pl.UInt32))
+        if self.table is None:
+            return found
+        keys = _keys(chunk.ids)
+        entry = self.table["key"].search_sorted(keys).clip(0, self.table.height - 1)
+        listed = self.table[entry].with_columns(entry=entry)
+        return found.select(listed[c.name].zip_with(listed["key"] == keys, c) for c in found)
+
+    def with_label(self, id: Sequence[object], value: str | None, picked: Picked) -> Self:
+        """Give one document another label, or none."""
+        key = _keys(pl.DataFrame([[str(part)] for part in id]))
+        how = pl.Series([picked.value], dtype=pl.Int8)
+        entry = pl.DataFrame({"key": key, "value": [value or "-1"], "picked": how})
+        table = entry if self.table is None else pl.concat([entry, self.table])
+        return replace(self, table=table.unique("key", keep="first").sort("key"))
 
     def place(self, chunks: Chunks, row: int, entry: int | None) -> str:
         """Say where a document's label stands, for a message."""
@@ -63,11 +72,13 @@ class Known:
 
     def picked(self, found: pl.DataFrame, rows: np.ndarray) -> np.ndarray:
         """Return a `Picked` for each row of `look_up`, given their positions in the corpus."""
-        picked = found["picked"].fill_null(Picked.CHOSEN.value).to_numpy()
+        picked = found["picked"].to_numpy()
         if self.first_rows is None:
             return picked
         first = self.first_rows[found["entry"].fill_null(0).to_numpy()]
-        return np.where(first == rows, picked, np.int8(Picked.COPY))
+        return np.where(
+            (first == rows) | found["entry"].is_null().to_numpy(), picked, np.int8(Picked.COPY)
+        )
 
     def located(self, matches: list[np.ndarray]) -> Self:
         """Note where the entries are, given arrays of (entry, row) in the corpus's order.
@@ -78,14 +89,15 @@ class Known:
             return self
         entries, rows = np.concatenate(matches).T
         entries, first = np.unique(entries, return_index=True)
-        ids = self.table["key"].filter(~np.isin(np.arange(self.table.height), entries))
-        if len(ids):
+        first_rows = np.full(self.table.height, -1)
+        first_rows[entries] = rows[first]
+        if len(ids := self.table.filter(first_rows < 0, pl.col("value") != "-1")["key"]):
             raise InputError(
                 f"{self.origin}: these ids match no document: "
                 f"{listing(ids.str.replace_all(SEPARATOR, ', '), 10)}. Check that it is for this "
                 "corpus, and that a spreadsheet did not change them, as from 0032 to 32."
             )
-        return replace(self, first_rows=rows[first])
+        return replace(self, first_rows=first_rows)
 
 
 def find_known(given: Any, role: str, layout: Layout, encoding: str | None) -> Known:
@@ -110,40 +122,36 @@ def find_known(given: Any, role: str, layout: Layout, encoding: str | None) -> K
     return Known(str(given), table=_table(table, role, str(given), layout), file=Path(given))
 
 
-def code_values(
-    values: dict[str, Any], classes: Classes, multilabel: bool, place: Callable[..., str]
-) -> dict[str, np.ndarray]:
-    """Map each distinct value, given with its first place, to its class or its row of flags."""
-    codes = {}
-    for value, first in values.items():
-        names = [value] if classes.find(value) is not None else names_in(value, multilabel)
-        if names is None:
-            continue
-        unknown = [name for name in names if classes.find(name) is None]
-        where = place(*first) if unknown else ""
-        positions = [classes.position(name, where) for name in names]
-        flags = np.isin(np.arange(len(classes)), positions).astype(np.int8)
-        codes[value] = flags if multilabel else np.array(positions[0])
-    return codes
+@dataclass(frozen=True, eq=False)
+class Meanings:
+    """The label that each distinct value stands for. The last of `labels` is unknown."""
 
+    values: list[str]
+    labels: np.ndarray
 
-def names_in(value: str, multilabel: bool) -> list[str] | None:
-    """Return the class names that a known label holds, or None if it stands for unknown."""
-    if fold(value) in ("-1", "-1.0"):
-        return None
-    if not multilabel:
-        return [value]
-    return [] if fold(value) == "none" else re.split(r"\s*[|;,]\s*", value)
+    @classmethod
+    def of(
+        cls, values: dict[str, Any], classes: Classes, scheme: Scheme, place: Callable[..., str]
+    ) -> Self:
+        """Read values, each given with its first place."""
+        labels = {}
+        for value, first in values.items():
+            if (is_class := classes.find(value) is not None) or not is_blank(value):
+                names = [value] if is_class else scheme.names_in(value)
+                where = place(*first) if any(classes.find(name) is None for name in names) else ""
+                labels[value] = scheme.label(
+                    [classes.position(n, where) for n in names], len(classes)
+                )
+        unknown = np.full_like(scheme.label([0], len(classes)), -1)
+        return cls(list(labels), np.stack([*labels.values(), unknown]))
 
-
-def apply_codes(
-    values: pl.Series, codes: dict[str, np.ndarray], shape: tuple[int, ...]
-) -> np.ndarray:
-    """Return the labels of a column of values, each of the given shape, with -1 for unknown."""
-    table = np.stack([*codes.values(), np.full(shape, -1, np.int8)])
-    if not codes:
-        return table.repeat(len(values), axis=0)
-    return table[values.replace_strict(list(codes), range(len(codes)), default=-1).to_numpy()]
+    def read(self, values: pl.Series) -> np.ndarray:
+        """Return the labels of a column of values."""
+        if not self.values:
+            return self.labels.repeat(len(values), axis=0)
+        return self.labels[
+            values.replace_strict(self.values, range(len(self.values)), default=-1).to_numpy()
+        ]
 
 
 def _table(table: pl.DataFrame, role: str, origin: str, layout: Layout) -> pl.DataFrame | None:

@@ -1,57 +1,22 @@
 """The steps that read a chunk once the classes are known: sampling it, and scoring it."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import polars as pl
 
 from freedive.classes import is_known
-from freedive.labeling.rules import RuleSet
 from freedive.pipeline.cache import Cache
 from freedive.pipeline.chunks import Chunk
 from freedive.pipeline.classifier import Classifier
-from freedive.pipeline.known import Known, apply_codes
+from freedive.pipeline.known import Known, Meanings
 from freedive.pipeline.output import label_table
 from freedive.pipeline.sampling import Plan
-from freedive.report import Picked, Scored, Tally
-from freedive.votes import Outcomes, Votes
+from freedive.report import Picked, Scored, Totals, Voted
+from freedive.rules import RuleSet
+from freedive.votes import Outcomes
 
 MAX_VALUE = 200  # characters of a column that the sample keeps, to group scores by
-
-
-@dataclass(frozen=True, eq=False)
-class Documents:
-    """Some documents with their votes and known labels. See `Scored` for the fields."""
-
-    ids: pl.DataFrame
-    texts: pl.Series
-    columns: pl.DataFrame
-    votes: Votes
-    gold: np.ndarray
-    picked: np.ndarray
-    truth: np.ndarray
-
-    @property
-    def is_gold(self) -> np.ndarray:
-        return is_known(self.gold)
-
-    def scored(self, classifier: Classifier, proba: np.ndarray) -> Scored:
-        guessed, default = classifier.decide(proba), classifier.rules.default_class()
-        fields = vars(self)
-        if classifier.model.gold_not_random_:
-            fields = fields | {"picked": self.picked * (self.picked != Picked.RANDOM)}
-        return Scored(**fields, proba=proba, guessed=guessed, default=default)
-
-    @classmethod
-    def concatenate(cls, parts: "list[Documents]") -> Self:
-        def field(name: str) -> list:
-            return [getattr(part, name) for part in parts]
-
-        columns = pl.concat(field("columns"), how="vertical_relaxed")
-        frames = pl.concat(field("ids")), pl.concat(field("texts")), columns
-        labels = (np.concatenate(field(name)) for name in ("gold", "picked", "truth"))
-        return cls(*frames, Votes.concatenate(field("votes")), *labels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,33 +25,33 @@ class Drawn:
 
     rows: np.ndarray
     weights: np.ndarray
-    documents: Documents
+    documents: Voted
     embeddings: np.ndarray | None
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """How to turn a chunk into `Documents`.
+    """How to turn a chunk into Voted.
 
-    `codes` maps gold and truth values to labels, and `by` has the columns to group scores by.
+    `known` and `meanings` are of the gold labels and the truth, and `by` has
+    the columns to group scores by.
     """
 
     rules: RuleSet
     outcomes: Outcomes
     known: tuple[Known, Known]
-    codes: tuple[dict[str, np.ndarray], ...]
-    label_shape: tuple[int, ...]
+    meanings: tuple[Meanings, ...]
     cache: Cache
     by: tuple[str, ...]
 
-    def read(self, chunk: Chunk, rows: np.ndarray | None = None) -> Documents:
+    def read(self, chunk: Chunk, rows: np.ndarray | None = None) -> Voted:
         """Read all of a chunk's documents, or those at some positions in it."""
         places = chunk.rows if rows is None else chunk.first_row + rows
         chunk = chunk if rows is None else chunk.take(rows)
         found = [known.look_up(chunk) for known in self.known]
         gold, truth = (
-            apply_codes(table["value"], codes, self.label_shape)
-            for table, codes in zip(found, self.codes, strict=True)
+            meanings.read(table["value"])
+            for table, meanings in zip(found, self.meanings, strict=True)
         )
         picked = self.known[0].picked(found[0], places) * is_known(gold)
         others = pl.DataFrame(
@@ -98,11 +63,11 @@ class Reading:
             ]
         )
         votes = self.rules.votes(chunk.ballots, self.outcomes)
-        return Documents(chunk.ids, chunk.texts, others, votes, gold, picked, truth)
+        return Voted(chunk.ids, chunk.texts, others, votes, gold, picked, truth)
 
     def draw(self, plan: Plan, encoder: str | None, chunk: Chunk) -> Drawn:
         values = self.known[0].look_up(chunk)["value"]
-        is_gold = is_known(apply_codes(values, self.codes[0], self.label_shape))
+        is_gold = is_known(self.meanings[0].read(values))
         rows, weights = plan.draw(chunk.first_row, chunk.ballots, is_gold)
         # The whole chunk is embedded, so that the cache serves the next pass and the next run.
         embeddings = self.cache.embeddings(chunk.texts, encoder)[rows] if encoder else None
@@ -128,19 +93,29 @@ class Labelling:
         if len(rest := np.delete(np.arange(n_rows), sampled)):
             cache = self.reading.cache
             proba[rest] = self.classifier.predict_proba(chunk, documents.votes, rest, cache)
-        return documents.scored(self.classifier, proba)
+        return scored(documents, self.classifier, proba)
 
     def table(self, chunk: Chunk) -> pl.DataFrame:
         return table_of(self.score(chunk))
 
-    def tally(self, chunk: Chunk) -> Tally:
-        return Tally.of(self.score(chunk))
+    def totals(self, chunk: Chunk) -> Totals:
+        return Totals.of(self.score(chunk))
 
-    def both(self, chunk: Chunk) -> tuple[pl.DataFrame, Tally]:
-        scored = self.score(chunk)
-        return table_of(scored), Tally.of(scored)
+    def both(self, chunk: Chunk) -> tuple[pl.DataFrame, Totals]:
+        found = self.score(chunk)
+        return table_of(found), Totals.of(found)
 
 
-def table_of(scored: Scored) -> pl.DataFrame:
-    is_gold = is_known(scored.gold)
-    return label_table(scored.ids, scored.votes, scored.proba, scored.predicted, is_gold)
+def scored(documents: Voted, classifier: Classifier, proba: np.ndarray) -> Scored:
+    """Add the classifier's answers. Gold labels that it found not to be random count as chosen."""
+    fields = vars(documents).copy()
+    if classifier.model.gold_not_random_:
+        fields["picked"] = documents.picked * (documents.picked != Picked.RANDOM)
+    guessed, default = classifier.decide(proba), classifier.rules.default_class()
+    return Scored(**fields, proba=proba, guessed=guessed, scheme=classifier.scheme, default=default)
+
+
+def table_of(found: Scored) -> pl.DataFrame:
+    """Return the rows of `labels.csv`."""
+    labels = found.proba, found.predicted, found.scheme, found.is_gold
+    return label_table(found.ids, found.votes, *labels)

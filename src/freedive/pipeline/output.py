@@ -10,6 +10,7 @@ import polars as pl
 
 from freedive.corpus import write_csv
 from freedive.errors import InputError, listing
+from freedive.models.schemes import Scheme
 from freedive.votes import Votes
 
 FORMATS = "csv", "parquet"
@@ -30,27 +31,21 @@ def label_table(
     votes: Votes,
     proba: np.ndarray,
     predicted: np.ndarray,
+    scheme: Scheme,
     is_gold: np.ndarray | bool = False,
 ) -> pl.DataFrame:
     """Lay out some documents' labels. A gold label is certain."""
     classes, rules = votes.outcomes.class_names or (), votes.outcomes.source_names or ()
-    multilabel = predicted.ndim == 2
+    flags = scheme.flags(predicted, len(classes))
     if np.any(is_gold):
-        flags = predicted if multilabel else predicted[:, None] == np.arange(len(classes))
         proba = np.where(np.reshape(is_gold, (-1, 1)), flags, proba)
     proba = proba.astype(float).round(DECIMALS)
-    if multilabel:
-        rows, chosen = np.nonzero(predicted)
-        label = _joined(classes, rows, chosen, len(votes))
-        confidence = np.where(predicted, proba, 1 - proba).min(axis=1).round(DECIMALS)
-    else:
-        label, confidence = pl.Series(classes).gather(predicted), proba.max(axis=1)
-    fired = _joined(rules, votes.rows, votes.outcomes.source[votes.indices], len(votes))
+    rows, chosen = np.nonzero(flags)
     return ids.with_columns(
-        label.alias("label"),
-        pl.Series("confidence", confidence),
+        _joined(classes, rows, chosen, len(votes)).alias("label"),
+        pl.Series("confidence", scheme.confidence(proba, predicted).round(DECIMALS)),
         pl.Series("source", ["text", "rules", "gold"]).gather(np.where(is_gold, 2, votes.covered)),
-        fired.alias("rules"),
+        _joined(rules, votes.rows, votes.outcomes.source[votes.indices], len(votes)).alias("rules"),
         *(pl.Series(f"p_{name}", proba[:, c]) for c, name in enumerate(classes)),
     )
 
@@ -77,7 +72,10 @@ def write_tables(tables: Iterable[pl.DataFrame], file: BinaryIO, format: str) ->
 
 def _joined(names: Sequence[str], rows: np.ndarray, which: np.ndarray, n_rows: int) -> pl.Series:
     """List each row's names with "|" between them. `rows` ascends."""
-    found = pl.DataFrame({"row": rows, "name": pl.Series(names).gather(which)}).set_sorted("row")
+    named = pl.Series(names, dtype=pl.String).gather(which)
+    if np.array_equal(rows, np.arange(n_rows)):
+        return named
+    found = pl.DataFrame({"row": rows, "name": named}).set_sorted("row")
     lists = found.group_by("row", maintain_order=True).agg("name")
     blank = pl.repeat("", n_rows, eager=True)
     return blank.scatter(lists["row"], lists["name"].list.join("|")) if len(rows) else blank

@@ -44,14 +44,10 @@ class Run:
         documents: int,
     ) -> None:
         self.model, self.fitted = labelling.classifier, fitted
-        self._chunks, self._labelling, self._schema, self._inputs = (
-            chunks,
-            labelling,
-            schema,
-            inputs,
-        )
+        self._chunks, self._labelling, self._inputs = chunks, labelling, inputs
+        self._schema = schema
         self._whole = len(labelling.sample_rows) == documents  # then no further pass is needed
-        self._tally = report.Tally.of(fitted.sample) if self._whole else None
+        self._totals = report.Totals.of(fitted.sample) if self._whole else None
 
     @cached_property
     def labels(self) -> Any:
@@ -61,9 +57,9 @@ class Run:
     @cached_property
     def report(self) -> dict[str, Any]:
         """The figures of `report.json`."""
-        if self._tally is None:
-            self._tally = reduce(add, self._chunks.each(self._labelling.tally, "Scoring"))
-        return report.summarize(self._tally, self.fitted)
+        if self._totals is None:
+            self._totals = reduce(add, self._chunks.each(self._labelling.totals, "Scoring"))
+        return report.summarize(self._totals, self.fitted)
 
     def html(self) -> str:
         """Return the page of `report.html`, which quotes a sample of the documents."""
@@ -92,7 +88,7 @@ class Run:
             yield table_of(self.fitted.sample)
             return
         total = None
-        for table, tally in self._chunks.each(self._labelling.both, "Labelling"):
-            total = tally if total is None else total + tally
+        for table, totals in self._chunks.each(self._labelling.both, "Labelling"):
+            total = totals if total is None else total + totals
             yield table
-        self._tally = total
+        self._totals = total

@@ -9,9 +9,9 @@ from typing import Self
 
 import numpy as np
 
-from freedive.labeling.rules import Ballots
-from freedive.labeling.rules.ballots import Answer
 from freedive.pipeline.survey import Survey
+from freedive.rules import Ballots
+from freedive.rules.hits import Answer
 
 MAX_DOCUMENTS = 100_000
 MAX_SIZE = 128 * 2**20  # bytes of text

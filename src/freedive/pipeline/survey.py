@@ -1,18 +1,20 @@
 """The first pass: count what the rules and the known labels say, and check it."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from freedive.classes import Classes, fold
-from freedive.errors import InputError, listing
-from freedive.labeling.rules import RuleSet
-from freedive.labeling.rules.ballots import Answer
+from freedive.classes import Classes, fold, is_blank
+from freedive.errors import InputError
+from freedive.models.schemes import Scheme
 from freedive.pipeline.chunks import MAX_READ, Chunk, Chunks
-from freedive.pipeline.known import Known
+from freedive.pipeline.known import Known, Meanings
+from freedive.rules import RuleSet
+from freedive.rules.hits import Answer
 from freedive.votes import Outcomes
 
 SELDOM = 0.1  # of a function's answers
@@ -55,14 +57,24 @@ def take_survey(chunks: Chunks, gold: Known, truth: Known) -> Survey:
     return total
 
 
-def check_answers(rules: RuleSet, answers: Counter[Answer]) -> None:
+def settle_classes(rules: RuleSet, survey: Survey, scheme: Scheme) -> RuleSet:
+    """Fix the classes. Unless they are listed or the rules name two, gold labels add theirs."""
+    if rules.classes is not None:
+        return rules
+    _check_answers(rules, survey.answers)
+    named = replace(rules, balance=None).with_classes(survey.answers).classes
+    if len(named) > 1:
+        return rules.with_classes(survey.answers)
+    given = [name for x in survey.gold.values if not is_blank(x) for name in scheme.names_in(x)]
+    return replace(rules, classes=Classes.among([*named, *given]), listed=False)
+
+
+def _check_answers(rules: RuleSet, answers: Counter[Answer]) -> None:
     """Refuse a function's stray answers, such as "PIN." or "not sure", which would become classes.
 
     An answer is stray if it is a commoner class with other punctuation, or if the function seldom
     names a class that no keyword, pattern, condition or default names.
     """
-    if rules.classes is not None:
-        return
     named = [rule.label for rule in rules.declarative.values()]
     known = Classes.among(str(label) for label in [*named, rules.default] if label is not None)
     by_function: dict[int, dict[str, int]] = {j: {} for j in rules.functions}
@@ -83,21 +95,20 @@ def check_answers(rules: RuleSet, answers: Counter[Answer]) -> None:
             )
 
 
-def check_rules(rules: RuleSet, outcomes: Outcomes, multilabel: bool) -> None:
-    """Refuse rules that cannot tell classes apart."""
-    if multilabel:
-        if odd := [name for name in rules.classes if "|" in name]:
-            raise InputError(f"'|' separates a document's labels, so rename {listing(odd)}.")
+def check_classes(rules: RuleSet, outcomes: Outcomes, gold: Meanings, scheme: Scheme) -> None:
+    """Refuse rules and gold labels that cannot tell classes apart."""
+    scheme.check_names(rules.classes)
+    claimed: set[Any] = {*outcomes.classes.indices.tolist(), rules.default_class()} - {None}
+    claimed.update(np.nonzero(scheme.flags(gold.labels, len(rules.classes)))[1].tolist())
+    if len(claimed) >= scheme.fewest_classes:
         return
-    claimed = set(outcomes.classes.indices.tolist())
-    if (default := rules.default_class()) is not None:
-        claimed.add(default)
-    if len(claimed) < 2:
-        raise InputError(
-            f"{rules.origin}: the rules name the single class "
-            f"{rules.classes[min(claimed, default=0)]!r}. Add a rule for another class, or name "
-            'the class of all other documents at the top, as in default = "other".'
-        )
+    if not rules.rules:
+        raise InputError("With no rules, label a few documents of at least two classes.")
+    raise InputError(
+        f"{rules.origin}: the rules name the single class "
+        f"{rules.classes[min(claimed, default=0)]!r}. Add a rule for another class, or name "
+        'the class of all other documents at the top, as in default = "other".'
+    )
 
 
 def _letters(name: str) -> str:

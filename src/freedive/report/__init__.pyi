@@ -3,7 +3,8 @@ from .picking import pick as pick
 from .scored import Fit as Fit
 from .scored import Picked as Picked
 from .scored import Scored as Scored
+from .scored import Voted as Voted
 from .suggested import Suggestions as Suggestions
 from .summary import summarize as summarize
-from .tally import Tally as Tally
 from .terminal import as_text as as_text
+from .totals import Totals as Totals

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from freedive.analysis import get_label_buckets
 from freedive.classes import is_known
 from freedive.report.evidence import margins, objections
-from freedive.report.excerpts import excerpts, reads_text
+from freedive.report.excerpts import excerpts
 from freedive.report.review import id_cells, label_lists
 from freedive.report.scored import SEED, Fit, Scored, same
 from freedive.report.scores import Figures
@@ -83,7 +82,7 @@ def describe(
     kept = np.sort(kept[place[source[kept]] >= 0])
     columns = [place[source], outcomes.label[votes.indices], outcomes.negated[votes.indices]]
     described: dict[str, list[Any]] = {}
-    if not shown.multilabel:
+    if not shown.scheme.multilabel:  # only one label has a runner-up
         second, by_votes, by_text, by_prior = margins(fit, shown)
         columns.append(_tenths(by_votes))
         described = {
@@ -93,15 +92,17 @@ def describe(
         }
     cast = np.column_stack(columns).astype(int)[kept].tolist()
     bounds = votes.rows[kept].searchsorted(np.arange(len(rows) + 1)).tolist()
-    fired = _rows_by(place[source[kept]], votes.rows[kept])
-    rules = {p: rule for p in fired if reads_text(rule := fit.rules.rules[listed[p]], shown.texts)}
+    searching = fit.rules.searching(shown.texts.name)
+    rules = {
+        int(place[j]): searching[j] for j in np.unique(source[kept]).tolist() if j in searching
+    }
     return described | {
         "id": shown.ids.select(pl.concat_str(pl.all(), separator=" / ")).to_series().to_list(),
         "key": id_cells(shown.ids).to_list(),
-        "parts": excerpts(shown.texts, rules, fired, sizes),
-        "guess": label_lists(shown.guessed),
-        "gold": label_lists(shown.gold),
-        "truth": label_lists(shown.truth),
+        "parts": excerpts(shown.texts, rules, sizes),
+        "guess": label_lists(shown, shown.guessed),
+        "gold": label_lists(shown, shown.gold),
+        "truth": label_lists(shown, shown.truth),
         "random": shown.gold_random.astype(int).tolist(),
         "confidence": shown.confidence.astype(float).round(4).tolist(),
         "votes": [cast[bounds[i] : bounds[i + 1]] for i in range(len(rows))],
@@ -110,8 +111,12 @@ def describe(
     }
 
 
-def _rows_by(rules: np.ndarray, rows: np.ndarray) -> dict[int, np.ndarray]:
-    return {rule: rows[at] for (rule,), at in get_label_buckets(rules).items()}
+def _rows_by(keys: np.ndarray, rows: np.ndarray | None = None) -> dict[int, np.ndarray]:
+    """Group rows, by default the positions, by their keys."""
+    order = np.argsort(keys, kind="stable")
+    distinct, starts = np.unique(keys[order], return_index=True)
+    groups = np.split(order if rows is None else rows[order], starts[1:])
+    return dict(zip(distinct.tolist(), groups, strict=False))
 
 
 def _tenths(values: np.ndarray) -> np.ndarray:
@@ -133,10 +138,10 @@ def _groups(
         yield np.intersect1d(one, other, assume_unique=True), 1
     scores = report["scores"]
     labels = sample.truth if scores and scores["against"] == "truth" else sample.gold
-    if sample.multilabel:
-        for column, guessed in zip(labels.T, sample.guessed.T, strict=True):
-            yield from ((rows, 1) for rows in get_label_buckets(column, guessed).values())
-    else:
-        scored = is_known(labels) & (sample.gold_random | (labels is sample.truth))
-        cells = get_label_buckets(np.where(scored, labels, -1), sample.guessed)
-        yield from ((rows, 3) for rows in cells.values())
+    scored = np.flatnonzero(is_known(labels) & (sample.gold_random | (labels is sample.truth)))
+    # Each column of the labels has its cells of a confusion matrix.
+    cells = np.atleast_2d(
+        (labels[scored].astype(int) * sample.proba.shape[1] + sample.guessed[scored]).T
+    )
+    for column in cells:
+        yield from ((rows, max(3 // len(cells), 1)) for rows in _rows_by(column, scored).values())

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from freedive.models.multilabel import about
+from freedive.models.schemes import log
 from freedive.report.scored import Fit, Scored
 
-TINY = 1e-12  # a probability that rounded to 0 has no logarithm
 MAX_CELLS = 200_000  # of the rows that stand for the average text
 
 
@@ -15,16 +14,17 @@ def text_logits(fit: Fit, scored: Scored) -> np.ndarray:
     It is what the votes leave unexplained of `proba`, so it is as out-of-fold as that is.
     """
     rows = np.arange(0, len(fit.weights), 1 + fit.sample.proba.size // MAX_CELLS)
-    usual = np.average(_unexplained(fit, fit.sample.take(rows)), axis=0, weights=fit.weights[rows])
-    return _unexplained(fit, scored) - usual
+    own, usual = (
+        scored.scheme.beyond_votes(fit.model, part.votes, part.proba)
+        for part in (scored, fit.sample.take(rows))
+    )
+    return own - np.average(usual, axis=0, weights=fit.weights[rows])
 
 
 def objections(fit: Fit) -> np.ndarray:
     """Say for each of the sample's votes whether the text speaks against it."""
     scored = fit.sample.take(fit.sample.votes.covered)
-    votes, logits = scored.votes, text_logits(fit, scored)
-    if not scored.multilabel:
-        logits -= (logits @ fit.model.class_balance_)[:, None]
+    votes, logits = scored.votes, scored.scheme.against_others(fit.model, text_logits(fit, scored))
     lean = logits[votes.rows, votes.outcomes.label[votes.indices]]
     return np.where(votes.outcomes.negated[votes.indices], lean, -lean) > 1e-6
 
@@ -43,20 +43,6 @@ def margins(fit: Fit, scored: Scored) -> tuple[np.ndarray, np.ndarray, np.ndarra
     by_votes = added[cells, best[of]] - added[cells, second[of]]
     by_text, total = (
         logits[rows, best] - logits[rows, second]
-        for logits in (text_logits(fit, scored), _log(scored.proba))
+        for logits in (text_logits(fit, scored), log(scored.proba))
     )
     return second, by_votes, by_text, total - by_text - np.bincount(of, by_votes, len(rows))
-
-
-def _unexplained(fit: Fit, scored: Scored) -> np.ndarray:
-    if not scored.multilabel:
-        return _log(scored.proba) - fit.model.sources_.log_proba(scored.votes)
-    by_votes = [
-        part.sources_.log_proba(about(scored.votes, c)) @ [-1, 1]
-        for c, part in enumerate(fit.model.models_)
-    ]
-    return _log(scored.proba) - _log(1 - scored.proba) - np.column_stack(by_votes)
-
-
-def _log(proba: np.ndarray) -> np.ndarray:
-    return np.log(np.maximum(proba, TINY))

@@ -7,12 +7,11 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from freedive.labeling.rules import KeywordMatcher, KeywordRule
 from freedive.report.evidence import objections
-from freedive.report.excerpts import reads_text
 from freedive.report.phrases import phrases
 from freedive.report.scored import SEED, Fit, Scored
 from freedive.report.scores import interval
+from freedive.rules.matcher import KeywordMatcher
 
 MAX_TEXTS, MAX_CHARACTERS, MAX_BYTES = 30_000, 5_000, 8_000_000  # searched for phrases
 MIN_DOCUMENTS = 3  # that a keyword must add
@@ -96,9 +95,8 @@ def drops(fit: Fit) -> list[Drop]:
     sample, votes = fit.sample, fit.sample.votes
     owned = [
         (j, keyword)
-        for j, rule in enumerate(fit.rules.rules)
-        if isinstance(rule, KeywordRule) and reads_text(rule, sample.texts)
-        for keyword in dict.fromkeys(rule.keywords)
+        for j, rule in fit.rules.searching(sample.texts.name).items()
+        for keyword in dict.fromkeys(getattr(rule, "keywords", ()))
     ]
     if not owned:
         return []
@@ -153,8 +151,7 @@ def _best_classes(
     known = counts * (sample.votes.covered | sample.is_gold)
     n_known, n_added = known @ matrix, (counts - known) @ matrix
     labels, precision, best = np.zeros(len(n_known), int), 0 * n_known, 0 * n_known
-    for c in range(sample.proba.shape[1]):  # phrases times classes can be huge
-        has = sample.predicted[:, c] if sample.multilabel else sample.predicted == c
+    for c, has in enumerate(sample.flags(sample.predicted).T):  # phrases times classes can be huge
         share = np.clip(np.average(has, weights=weights), 1e-9, 1 - 1e-9)
         in_known, in_added = (known * has) @ matrix, ((counts - known) * has) @ matrix
         overall = (in_known + in_added + DOUBT * share) / (n_known + n_added + DOUBT)

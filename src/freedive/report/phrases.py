@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from freedive.labeling.rules.keywords import LETTER, fold
+from freedive.features.spelling import fold_case
+from freedive.features.words import WORD_LETTER
 
 MAX_LETTERS = 40
 
@@ -17,12 +18,12 @@ def phrases(texts: pl.Series, at_least: int) -> tuple[pl.Series, sp.csc_array]:
     >>> phrases(pl.Series(["Check out, now", "check  OUT now", "天气好", "天气"]), 2)[0].to_list()
     ['check', 'check out', 'now', 'out', '天气']
     """
-    lists = fold(texts).str.extract_all(rf"{LETTER}+(?:'{LETTER}+)?|\S")
+    lists = fold_case(texts).str.extract_all(rf"{WORD_LETTER}+(?:'{WORD_LETTER}+)?|\S")
     rows = np.repeat(np.arange(len(texts)), lists.list.len().to_numpy())
     tokens = lists.explode().drop_nulls()
     names = tokens.unique().sort()
     codes = tokens.cast(pl.Enum(names)).to_physical().to_numpy().astype(np.int64)
-    spaced = names.str.contains(f"^{LETTER}").to_numpy()
+    spaced = names.str.contains(f"^{WORD_LETTER}").to_numpy()
     usable = names.str.contains(r"\p{L}") & (names.str.len_chars() <= MAX_LETTERS)
     kinds = np.where(usable, 2 - spaced, 0)[codes]  # 1 is a word, 2 a character of one
     single = (kinds == 1) & (names.str.len_chars() > 1).to_numpy()[codes]

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from freedive.classes import is_known
 from freedive.corpus import escape
 from freedive.report.picking import Review
 from freedive.report.scored import Picked, Scored
@@ -34,13 +35,10 @@ def id_cells(ids: pl.DataFrame) -> pl.Series:
     return ids.select(pl.concat_str([_cells(column) for column in ids], separator=",")).to_series()
 
 
-def label_lists(labels: np.ndarray) -> list[Any]:
+def label_lists(scored: Scored, labels: np.ndarray) -> list[Any]:
     """Return each row's classes as a list, or None where they are not known."""
-    if labels.ndim == 1:
-        table = [*([label] for label in range(labels.max(initial=0) + 1)), None]
-        return [table[label] for label in labels.tolist()]
-    lists: list[Any] = [None if first < 0 else [] for first in labels[:, 0].tolist()]
-    for row, label in np.argwhere(labels > 0).tolist():
+    lists: list[Any] = [[] if known else None for known in is_known(labels).tolist()]
+    for row, label in np.argwhere(scored.flags(labels)).tolist():
         lists[row].append(label)
     return lists
 
@@ -53,7 +51,7 @@ def _earlier(report: Figures, sample: Scored) -> list[Any] | None:
     if not whole or (ids.str.len_bytes().cast(int) + 12).sum() > MAX_CARRIED:
         return None
     picked = sample.picked[rows].tolist()
-    return list(zip(ids.to_list(), label_lists(sample.gold[rows]), picked, strict=True))
+    return list(zip(ids.to_list(), label_lists(sample, sample.gold[rows]), picked, strict=True))
 
 
 def _cells(column: pl.Series) -> pl.Series:

@@ -8,20 +8,19 @@ import scipy.sparse as sp
 from freedive.report.evidence import doubts
 from freedive.report.scored import Fit
 from freedive.report.scores import Figures, interval, plain, ratio
-from freedive.report.tally import Marks, Tally
-from freedive.report.voting import exclude
-from freedive.votes import co_votes
+from freedive.report.totals import Marks, Totals
+from freedive.votes import Votes, co_votes
 
 MAX_CONFLICTS = 200  # pairs of rules
 
 
-def rule_figures(tally: Tally, marks: Marks, distinct: float, fit: Fit) -> list[Figures]:
+def rule_figures(totals: Totals, marks: Marks, distinct: float, fit: Fit) -> list[Figures]:
     """Describe each rule, and measure it by `marks`. `distinct` is as for `scores`.
 
     Coverage, overlap and conflict are shares of all the documents.
     """
     sample = fit.sample
-    votes, names, outcomes = tally.votes, fit.rules.names, sample.votes.outcomes
+    votes, names, outcomes = totals.votes, fit.rules.names, sample.votes.outcomes
     said = defaultdict(list)
     for source, label, negated in zip(
         outcomes.source, outcomes.label, outcomes.negated, strict=True
@@ -46,7 +45,7 @@ def rule_figures(tally: Tally, marks: Marks, distinct: float, fit: Fit) -> list[
                 "coverage": ratio(fired, votes.rows),
                 "overlap": ratio(votes.overlaps[j], votes.rows),
                 "conflict": ratio(votes.conflicts[j], votes.rows),
-                "overruled": ratio(fired - tally.upheld[j], fired),
+                "overruled": ratio(fired - totals.upheld[j], fired),
                 "estimated_precision": plain(precision[j]) if fired else None,
                 "precision": ratio(right, judged),
                 "precision_interval": measured,
@@ -64,7 +63,8 @@ def conflict_figures(fit: Fit) -> list[Figures]:
     sample, names = fit.sample, fit.rules.names
     rows, outcomes = sample.conflicted, sample.votes.outcomes
     pairs = sp.triu(co_votes(sample.votes[rows], fit.weights[rows]), 1, "coo")
-    kept = exclude(outcomes, pairs.row, pairs.col, sample.multilabel)
+    two_a_row = np.arange(0, 2 * pairs.nnz + 1, 2), np.column_stack(pairs.coords).ravel()
+    kept = sample.scheme.opposed(Votes(*two_a_row, outcomes))[::2]
     cells = outcomes.source[pairs.row[kept]], outcomes.source[pairs.col[kept]]
     pairs = sp.csr_array((pairs.data[kept], cells), (len(names),) * 2).tocoo()
     return [

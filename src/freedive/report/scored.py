@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from freedive.classes import is_known
-from freedive.labeling.rules import RuleSet
-from freedive.report.voting import opposed
+from freedive.models.schemes import Scheme
+from freedive.rules import RuleSet
 from freedive.votes import Votes
 
 SEED = 0x5EED  # not 0, which may have made or sampled the rows too
@@ -26,8 +26,8 @@ class Picked(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
-    """Some documents, and all that is known about them.
+class Voted:
+    """Some documents with their votes and their known labels.
 
     Attributes
     ----------
@@ -37,41 +37,28 @@ class Scored:
     columns : frame
         The columns to score by, value by value.
     votes : Votes
-    proba : array of shape (rows, classes)
-        The model's probabilities. A gold row's are cross-validated: they ignore its gold label.
-    guessed : int array
-        The labels that follow from `proba`.
-    gold, truth : int arrays
-        -1 is unknown.
+    gold, truth : labels, as the `Scheme` has them
     picked : int array of shape (rows,)
         How each gold row came to be labelled, as a `Picked`.
-    default : int or None
-        The class of a document that no rule claims, which majority vote is allowed too.
-
-    Labels have shape (rows,), or (rows, classes) of zeros and ones when they are multi-label.
     """
 
     ids: pl.DataFrame
     texts: pl.Series
     columns: pl.DataFrame
     votes: Votes
-    proba: np.ndarray
-    guessed: np.ndarray
     gold: np.ndarray
     picked: np.ndarray
     truth: np.ndarray
-    default: int | None = None
 
-    def take(self, rows: np.ndarray) -> Self:
-        """Select rows by their positions or by a mask."""
-        if rows.dtype == bool:
-            if rows.all():
-                return self
-            rows = np.flatnonzero(rows)
-        parts = {field.name: getattr(self, field.name) for field in fields(self)[:-1]}
-        if not self.columns.width:
-            del parts["columns"]
-        return replace(self, **{name: part[rows] for name, part in parts.items()})
+    @classmethod
+    def concatenate(cls, parts: "list[Voted]") -> "Voted":
+        def each(name: str) -> list:
+            return [getattr(part, name) for part in parts]
+
+        columns = pl.concat(each("columns"), how="vertical_relaxed")
+        frames = pl.concat(each("ids")), pl.concat(each("texts")), columns
+        labels = (np.concatenate(each(name)) for name in ("gold", "picked", "truth"))
+        return cls(*frames, Votes.concatenate(each("votes")), *labels)
 
     @property
     def is_gold(self) -> np.ndarray:
@@ -81,9 +68,41 @@ class Scored:
     def gold_random(self) -> np.ndarray:
         return self.picked == Picked.RANDOM
 
-    @property
-    def multilabel(self) -> bool:
-        return self.guessed.ndim == 2
+
+@dataclass(frozen=True, eq=False)
+class Scored(Voted):
+    """Some documents, and all that is known about them.
+
+    Attributes
+    ----------
+    proba : array of shape (rows, classes)
+        The model's probabilities. A gold row's are cross-validated: they ignore its gold label.
+    guessed : labels
+        Those that follow from `proba`.
+    scheme : Scheme
+    default : int or None
+        The class of a document that no rule claims, which majority vote is allowed too.
+    """
+
+    proba: np.ndarray
+    guessed: np.ndarray
+    scheme: Scheme
+    default: int | None = None
+
+    def take(self, rows: np.ndarray) -> Self:
+        """Select rows by their positions or by a mask."""
+        if rows.dtype == bool:
+            if rows.all():
+                return self
+            rows = np.flatnonzero(rows)
+        parts = {field.name: getattr(self, field.name) for field in fields(self)[:-2]}
+        if not self.columns.width:
+            del parts["columns"]
+        return replace(self, **{name: part[rows] for name, part in parts.items()})
+
+    def flags(self, labels: np.ndarray) -> np.ndarray:
+        """Turn labels into a flag for each row and class."""
+        return self.scheme.flags(labels, self.proba.shape[1])
 
     @cached_property
     def predicted(self) -> np.ndarray:
@@ -92,15 +111,13 @@ class Scored:
 
     @cached_property
     def confidence(self) -> np.ndarray:
-        """The probability of the guess; of its least certain class, if it is multi-label."""
-        if self.multilabel:
-            return np.where(self.guessed, self.proba, 1 - self.proba).min(axis=1)
-        return self.proba[np.arange(len(self.proba)), self.guessed]
+        """The probability of the guess."""
+        return self.scheme.confidence(self.proba, self.guessed)
 
     @cached_property
     def opposed(self) -> np.ndarray:
         """Whether each vote conflicts with another on its row."""
-        return opposed(self.votes, self.multilabel)
+        return self.scheme.opposed(self.votes)
 
     @cached_property
     def conflicted(self) -> np.ndarray:
@@ -123,8 +140,7 @@ class Scored:
     def agrees(self, labels: np.ndarray) -> np.ndarray:
         """Say whether each vote is right, if these are the rows' labels."""
         outcomes, votes = self.votes.outcomes, self.votes
-        about = outcomes.label[votes.indices]
-        has = labels[votes.rows, about] > 0 if self.multilabel else labels[votes.rows] == about
+        has = self.flags(labels)[votes.rows, outcomes.label[votes.indices]]
         return has != outcomes.negated[votes.indices]
 
     def per_rule(self, values: np.ndarray | None) -> np.ndarray:
@@ -157,4 +173,4 @@ class Fit:
 
 def same(labels: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Say whether each row has the same label, or the same set of labels, in both."""
-    return labels == others if labels.ndim == 1 else (labels == others).all(axis=1)
+    return (labels == others).all(axis=tuple(range(1, labels.ndim)))

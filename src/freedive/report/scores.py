@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from freedive.report.tally import BINS, LENGTHS, VOTE_KINDS, Marks
+from freedive.report.totals import BINS, LENGTHS, VOTE_KINDS, Marks
 
 Figures = dict[str, Any]
 Z = 1.959964  # 95% of a normal distribution lies within this many standard deviations

@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from freedive.labeling.rules import KeywordRule
-from freedive.labeling.rules.keywords import fold
-from freedive.report.excerpts import snippets
+from freedive.features.spelling import fold_case
+from freedive.report.excerpts import snippet
 from freedive.report.keywords import Drop, drops, matches, propose
 from freedive.report.scored import SEED, Fit
 from freedive.report.wording import acts, count, harmless, percent
+from freedive.rules import KeywordRule
 
 MAX_DROPS = 20  # that are printed
 
@@ -84,16 +84,10 @@ class Suggestions:
     @classmethod
     def of(cls, fit: Fit, top: int) -> Self:
         """Propose up to `top` rules, and measure them on the fit's sample."""
-        rules, texts, covered, weights = (
-            fit.rules,
-            fit.sample.texts,
-            fit.sample.votes.covered,
-            fit.weights,
-        )
-        listed = [rule for rule in rules.rules if isinstance(rule, KeywordRule)]
-        taken = fold(
-            pl.Series([word for rule in listed for word in rule.keywords], dtype=pl.String)
-        )
+        rules, weights = fit.rules, fit.weights
+        texts, covered = fit.sample.texts, fit.sample.votes.covered
+        listed = [word for rule in rules.rules for word in getattr(rule, "keywords", ())]
+        taken = fold_case(pl.Series(listed, dtype=pl.String))
         # The default class is for what no rule claims, so it needs no rule.
         classes = set(range(len(rules.classes))) - {rules.default_class()}
         proposals = list(islice(propose(fit, classes, taken.to_list()), top))
@@ -109,11 +103,8 @@ class Suggestions:
             rows = np.unique(own.indices)
             documents, added = weights[rows].sum(), weights[rows] @ ~covered[rows]
             examples = tuple(
-                example
+                snippet(texts[min(hits, key=luck.__getitem__)], replace(rule, keywords=[word]))
                 for word, hits in zip(rule.keywords, own.T.tolil().rows, strict=True)
-                for example in snippets(
-                    texts.gather([min(hits, key=luck.__getitem__)]), replace(rule, keywords=[word])
-                )
             )
             share = float(added / weights.sum())
             add.append(

@@ -5,44 +5,44 @@ from freedive.report.advice import next_steps
 from freedive.report.rules import conflict_figures, rule_figures
 from freedive.report.scored import Fit
 from freedive.report.scores import Figures, ratio, scores
-from freedive.report.tally import BINS, Tally
+from freedive.report.totals import BINS, Totals
 
 
-def summarize(tally: Tally, fit: Fit) -> Figures:
+def summarize(totals: Totals, fit: Fit) -> Figures:
     """Return a run's figures as plain JSON data, which holds no document's text.
 
     Shares are from 0 to 1, and a figure that is not known is None. `scores` are against the truth
     if there is any, and else against the gold labels that were drawn at random.
     """
-    votes, classes, sample = tally.votes, fit.rules.classes, fit.sample
+    votes, classes, sample = totals.votes, fit.rules.classes, fit.sample
     of_gold, of_truth = map(sample.distinct_share, (sample.gold_random, is_known(sample.truth)))
-    gold = scores(tally.random_gold, classes, "gold", of_gold)
-    truth = scores(tally.truth, classes, "truth", of_truth)
-    marks, distinct = (tally.truth, of_truth) if truth else (tally.random_gold, of_gold)
+    gold = scores(totals.random_gold, classes, "gold", of_gold)
+    truth = scores(totals.truth, classes, "truth", of_truth)
+    marks, distinct = (totals.truth, of_truth) if truth else (totals.random_gold, of_gold)
     report = {
         "documents": votes.rows,
         "notes": list(fit.notes),
-        "text_bytes": tally.size,
+        "text_bytes": totals.size,
         "fitted_documents": len(fit.weights),
-        "multilabel": fit.sample.multilabel,
+        "multilabel": sample.scheme.multilabel,
         "default": None if fit.sample.default is None else classes[fit.sample.default],
         "covered": votes.covered,
         "coverage": ratio(votes.covered, votes.rows),
         "overlapped": votes.overlapped,
         "conflicted": votes.conflicted,
-        "unlabelled": tally.unlabelled,
-        "gold": tally.gold,
+        "unlabelled": totals.unlabelled,
+        "gold": totals.gold,
         "random_gold": gold["documents"] if gold else 0,
         "gold_not_random": fit.model.gold_not_random_,
         "classes": [
             {"name": name, "documents": int(count), "share": ratio(count, votes.rows)}
-            for name, count in zip(classes, tally.labels, strict=True)
+            for name, count in zip(classes, totals.labels, strict=True)
         ],
         "confidence": [
             {"from": b / BINS, "covered": int(covered), "uncovered": int(uncovered)}
-            for b, (covered, uncovered) in enumerate(tally.confidence)
+            for b, (covered, uncovered) in enumerate(totals.confidence)
         ],
-        "rules": rule_figures(tally, marks, distinct, fit),
+        "rules": rule_figures(totals, marks, distinct, fit),
         "conflicts": conflict_figures(fit),
         "scores": truth or gold,
     }

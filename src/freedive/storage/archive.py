@@ -15,7 +15,7 @@ import numpy as np
 from freedive.errors import InputError, MissingExtraError
 from freedive.storage.atomic import StrPath, atomic_file
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 8 * 2**30
 MAX_EXPANSION = 100
 MANIFEST = "freedive.json"

@@ -150,16 +150,16 @@ class Outcomes:
         """Rebuild saved outcomes. A `ValueError` means that the state was altered."""
         self = cls(**state)
         limits = (
-            (self.source, self.n_sources, self.source_names),
-            (self.label, self.cardinality, self.class_names),
+            (self.source, self.n_sources, self.source_names, str),
+            (self.label, self.cardinality, self.class_names, str | int),
         )
-        for values, limit, names in limits:
+        for values, limit, names, kinds in limits:
             if (
                 type(limit) is not int
                 or values.dtype.kind not in "iu"
                 or values.shape != (len(self.negated),)
                 or ((values < 0) | (values >= limit)).any()
-                or (names is not None and not _are_names(names, limit))
+                or (names is not None and not _are_names(names, limit, kinds))
             ):
                 raise ValueError("the outcomes do not fit their sources and classes")
         if self.negated.dtype != bool or not 2 <= self.cardinality <= MAX_CLASSES:
@@ -178,10 +178,10 @@ def check_size(n_sources: int, cardinality: int) -> None:
         )
 
 
-def _are_names(names: object, count: int) -> bool:
+def _are_names(names: object, count: int, kinds: Any) -> bool:
     return (
         isinstance(names, tuple)
-        and all(isinstance(name, str | int) for name in names)
+        and all(isinstance(name, kinds) for name in names)
         and len(names) == len(set(names)) == count
     )
 

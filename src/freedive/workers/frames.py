@@ -25,3 +25,10 @@ def take_rows(data: Any, positions: np.ndarray) -> Any:
     if all(np.isscalar(item) for item in data) and len(set(map(type, data))) == 1:
         return np.array([data[position] for position in positions.tolist()])
     return np.fromiter((data[position] for position in positions.tolist()), object)
+
+
+def to_pandas(frame: Any, index: Any) -> Any:
+    """Convert a Polars frame without PyArrow."""
+    import pandas as pd
+
+    return pd.DataFrame({column.name: column.to_numpy() for column in frame}, index=index)

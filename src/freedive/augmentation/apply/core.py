@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from freedive.augmentation.policy.core import Policy
 from freedive.augmentation.tf import BaseTransformationFunction
 from freedive.errors import InputError
-from freedive.map.batch import BATCH_SIZE
 from freedive.progress import step
+from freedive.rules.functions.batch import BATCH_SIZE
+from freedive.rules.naming import check_unique_names
 from freedive.types import DataPoint, DataPoints
-from freedive.utils.data_operators import check_unique_names
 
 
 class BaseTFApplier:

@@ -10,9 +10,9 @@ import pandas as pd
 
 from freedive.augmentation.apply.core import BaseTFApplier, starts
 from freedive.errors import InputError
-from freedive.map.batch import batches
-from freedive.map.records import fields_of
 from freedive.progress import step
+from freedive.rules.functions.batch import batches
+from freedive.rules.functions.records import fields_of
 
 
 class PandasTFApplier(BaseTFApplier):

@@ -2,18 +2,20 @@
 
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from freedive.classes import ABSTAIN
+from freedive.classes import ABSTAIN, Classes
 from freedive.errors import InputError, listing
-from freedive.labeling.apply.engine import Answers, FunctionError, call_functions
-from freedive.map.batch import as_records
 from freedive.progress import step
-from freedive.utils.data_operators import check_unique_names
+from freedive.rules import Ballots, Documents, find_hits
+from freedive.rules.functions.batch import as_records
+from freedive.rules.functions.calling import FunctionError
+from freedive.rules.hits import Answer
+from freedive.rules.naming import check_unique_names
 
 if TYPE_CHECKING:
     from freedive.votes import Votes
@@ -51,73 +53,50 @@ class BaseLFApplier:
             raise InputError(f"{nameless[0]!r} has no name: decorate it with @labeling_function().")
         self._lf_names = [lf.name for lf in self._lfs]
         check_unique_names(self._lf_names)
-        self._rules = {
-            j: lf
-            for j, lf in enumerate(self._lfs)
-            if type(lf).__module__ == "freedive.labeling.rules.core"  # a subclass is a function
-        }
+        self._negated = [getattr(lf, "negated", False) for lf in self._lfs]
         self._text, self._listed = text, classes is not None
-        self.classes: Any = None
-        if classes is not None:
-            from freedive.classes import Classes
-
-            self.classes = Classes.declared(list(classes))
+        self.classes: Any = None if classes is None else Classes.declared(list(classes))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}, LFs: {self._lf_names}"
 
-    def _apply(self, data: Any, progress_bar: bool, fault_tolerant: bool, return_meta: bool) -> Any:
-        return self._finish([self._watch(data, progress_bar, fault_tolerant)], return_meta)
-
-    def _watch(self, data: Any, progress_bar: bool, fault_tolerant: bool) -> Answers:
+    def _run_here(self, data: Any, progress_bar: bool, fault_tolerant: bool) -> list[Ballots]:
         data = as_records(data)
         with step("Applying functions", len(data), progress_bar) as advance:
             try:
-                return self._answer(data, fault_tolerant, advance=advance)
+                return [self._cast(data, tolerant=fault_tolerant, advance=advance)]
             except FunctionError as error:
                 failure = error
         # Outside the handler, so that the user's traceback is not chained to ours.
         raise failure.original()
 
-    def _answer(
-        self,
-        data: Any,
-        fault_tolerant: bool,
-        first_row: int = 0,
-        advance: Callable[[int], None] | None = None,
-    ) -> Answers:
-        """Run every rule and function on one part of the data."""
-        data = as_records(data)
-        rules = self._rules
-        functions = {j: lf for j, lf in enumerate(self._lfs) if j not in rules}
-        answers = call_functions(
-            list(functions.values()),
-            data,
-            fault_tolerant=fault_tolerant,
-            first_row=first_row,
-            advance=advance,
-        )
-        if not rules:
-            return answers
-        from freedive.labeling.apply.declarative import fire_on
+    def _run_partition(
+        self, fault_tolerant: bool, number: int, parts: Iterable[Any]
+    ) -> Iterator[Ballots]:
+        """Answer on a worker, for the consecutive parts of one partition."""
+        start = 0
+        for part in parts:
+            try:
+                yield self._cast(as_records(part), tolerant=fault_tolerant)
+            except FunctionError as error:
+                moved = FunctionError(error.name, start + error.row, error.problem)
+                raise InputError(f"Partition {number}: {moved}") from error.__cause__
+            start += len(part)
 
-        codes = np.full((len(data), len(self._lfs)), ABSTAIN, np.int32)
-        codes[:, list(functions)] = answers.codes
-        if len(data):
-            rows, which = fire_on(list(rules.values()), data, self._text)
-            codes[rows, np.array(list(rules))[which]] = len(answers.labels) + which
-        return replace(
-            answers, codes=codes, labels=answers.labels + [r.label for r in rules.values()]
+    def _cast(self, records: Any, **options: Any) -> Ballots:
+        return Ballots.of(
+            find_hits(self._lfs, Documents(records, self._text, **options)), len(records)
         )
 
-    def _finish(self, parts: Sequence[Answers], return_meta: bool) -> Any:
+    def _finish(self, parts: Iterable[Ballots], return_meta: bool) -> Any:
         """Join the answers for consecutive parts of the data into `apply`'s result."""
-        faults, result = self._report_faults(parts), self._result(parts)
+        parts = list(parts)
+        faults, result = _report_faults(parts), self._result(parts)
         return (result, ApplierMetadata(defaultdict(int, faults))) if return_meta else result
 
-    def _result(self, parts: Sequence[Answers]) -> np.ndarray:
+    def _result(self, parts: Sequence[Ballots]) -> np.ndarray:
         matrix = self._matrix(parts, self._class_numbers(parts))
-        for j in np.flatnonzero(self._negated()):
+        for j in np.flatnonzero(self._negated):
             if len(self.classes or ()) != 2:
                 raise InputError(
                     f"The rule {self._lf_names[j]!r} is negated, which a matrix can hold only for "
@@ -126,58 +105,62 @@ class BaseLFApplier:
             matrix[matrix[:, j] != ABSTAIN, j] ^= 1
         return matrix
 
-    def _negated(self) -> list[bool]:
-        return [getattr(lf, "negated", False) for lf in self._lfs]
-
-    def _matrix(self, parts: Sequence[Answers], numbers: dict[Any, int]) -> np.ndarray:
-        matrix = np.empty((sum(len(part.codes) for part in parts), len(self._lfs)), np.int64)
+    def _matrix(self, parts: Sequence[Ballots], numbers: Mapping[Answer, int]) -> np.ndarray:
+        matrix = np.full(
+            (sum(len(part.lengths) for part in parts), len(self._lfs)), ABSTAIN, np.int64
+        )
         start = 0
         for part in parts:
-            table = np.array([*map(numbers.__getitem__, part.labels), ABSTAIN])
-            table.take(part.codes, out=matrix[start : start + len(part.codes)], mode="wrap")
-            start += len(part.codes)
+            table = np.array([(answer[0], numbers[answer]) for answer in part.answers], np.int64)
+            columns, values = table.reshape(-1, 2).T
+            matrix[start + part.rows, columns[part.codes]] = values[part.codes]
+            start += len(part.lengths)
         return matrix
 
-    def _class_numbers(self, parts: Sequence[Answers]) -> dict[Any, int]:
-        labels = list(dict.fromkeys(label for part in parts for label in part.labels))
-        names = [label for label in labels if not str(label).isdecimal()]
+    def _class_numbers(self, parts: Sequence[Ballots]) -> dict[Answer, int]:
+        answers = list(dict.fromkeys(answer for part in parts for answer in part.answers))
+        names = [str(label) for _, label in answers if not str(label).isdecimal()]
         if not names and self.classes is None:
-            return {label: int(label) for label in labels}
-        if not self._listed and (numbers := [label for label in labels if label not in names]):
+            return {answer: int(answer[1]) for answer in answers}
+        if not self._listed and (numbers := [a for a in answers if str(a[1]).isdecimal()]):
             raise InputError(
                 f"{self._blame(parts, numbers[0])}, and other answers are names: "
-                f"{listing(names or self.classes)}. Give the applier classes=[...] in order."
+                f"{listing(self.classes or Classes.among(names))}. "
+                "Give the applier classes=[...] in order."
             )
-        if self.classes is None:
-            from freedive.classes import Classes
-
-            self.classes = Classes.among(map(str, names))
-        found = {x: self.classes.find(x) if isinstance(x, str) else x for x in labels}
-        for label, number in found.items():
+        self.classes = self.classes or Classes.among(names)
+        found = {(j, x): self.classes.find(x) if isinstance(x, str) else x for j, x in answers}
+        for answer, number in found.items():
             if number is None or number >= len(self.classes):
                 raise InputError(
-                    f"{self._blame(parts, label)}, and the classes are {listing(self.classes)}. "
+                    f"{self._blame(parts, answer)}, and the classes are {listing(self.classes)}. "
                     "Give the applier all of them as classes=[...]."
                 )
         return found
 
-    def _blame(self, parts: Sequence[Answers], label: Any) -> str:
-        """Say who first gave an answer, and where."""
-        numbers = {other: int(other == label) for part in parts for other in part.labels}
-        cells = np.argwhere(self._matrix(parts, numbers) == 1)
-        if not len(cells):
-            return f"A rule has the label {label!r}"
-        row, j = cells[0]
-        return f"The function {self._lf_names[j]!r}, on row {row}, returned {label!r}"
+    def _blame(self, parts: Sequence[Ballots], answer: Answer) -> str:
+        """Say who gave an answer, and where first."""
+        (j, label), marks = answer, defaultdict(int, {answer: 1})
+        rows = np.flatnonzero(self._matrix(parts, marks)[:, j] == 1)
+        if not len(rows):
+            return f"The rule {self._lf_names[j]!r} has the label {label!r}"
+        return f"The function {self._lf_names[j]!r}, on row {rows[0]}, returned {label!r}"
 
-    def _report_faults(self, parts: Sequence[Answers]) -> Counter[str]:
-        faults: Counter[str] = sum((part.faults for part in parts), Counter())
-        if faults:
-            first = next(part.first_fault for part in parts if part.first_fault)
-            counts = ", ".join(f"{name!r} {count:,}" for name, count in faults.items())
-            message = f"Calls that failed and so abstained: {counts}. {first}"
-            warnings.warn(message, RuntimeWarning, stacklevel=5)
-        return faults
+
+def _report_faults(parts: Sequence[Ballots]) -> Counter[str]:
+    """Count each function's failures, and give one warning about them all."""
+    counts: Counter[str] = Counter()
+    first, start = None, 0
+    for part in parts:
+        for fault in sorted(part.faults):
+            counts[fault.name] += fault.calls
+            first = first or FunctionError(fault.name, start + fault.row, fault.problem)
+        start += len(part.lengths)
+    if first:
+        listed = ", ".join(f"{name!r} {count:,}" for name, count in counts.items())
+        message = f"Calls that failed and so abstained: {listed}. {first}"
+        warnings.warn(message, RuntimeWarning, stacklevel=4)
+    return counts
 
 
 class LocalLFApplier(BaseLFApplier):
@@ -187,10 +170,10 @@ class LocalLFApplier(BaseLFApplier):
         """Like `apply`, but return `Votes`, which keep names and "not this class" votes."""
         from freedive.votes import as_votes
 
-        parts = [self._watch(data, progress_bar, fault_tolerant)]
-        self._report_faults(parts)
+        parts = self._run_here(data, progress_bar, fault_tolerant)
+        _report_faults(parts)
         votes = as_votes(self._matrix(parts, self._class_numbers(parts)), classes=self.classes)
-        negated = np.array(self._negated())[votes.outcomes.source]
+        negated = np.array(self._negated)[votes.outcomes.source]
         outcomes = replace(votes.outcomes, negated=negated, source_names=tuple(self._lf_names))
         return replace(votes, outcomes=outcomes)
 
@@ -225,7 +208,7 @@ class LFApplier(LocalLFApplier):
         return_meta : bool
             Whether to return the matrix and an `ApplierMetadata`.
         """
-        return self._apply(data_points, progress_bar, fault_tolerant, return_meta)
+        return self._finish(self._run_here(data_points, progress_bar, fault_tolerant), return_meta)
 
 
 class FrameLFApplier(LocalLFApplier):
@@ -239,4 +222,4 @@ class FrameLFApplier(LocalLFApplier):
         return_meta: bool = False,
     ) -> Any:
         """Return class numbers of shape (rows, rules), in row order. See `LFApplier.apply`."""
-        return self._apply(df, progress_bar, fault_tolerant, return_meta)
+        return self._finish(self._run_here(df, progress_bar, fault_tolerant), return_meta)

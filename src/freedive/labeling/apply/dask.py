@@ -1,19 +1,16 @@
 """Applying rules in parallel, with Dask. Needs the `dask` extra."""
 
 import itertools
-from collections.abc import Iterable
+from functools import partial
 from typing import Any
-from uuid import uuid4
 
-from freedive.errors import InputError, require
-from freedive.labeling.apply.engine import Answers
-from freedive.labeling.apply.partitions import PartitionedApplier
+from freedive.errors import InputError
+from freedive.labeling.apply.core import BaseLFApplier
+from freedive.workers.dask import DaskParts
 from freedive.workers.frames import is_from
 
-dask = require("dask", "dask")
 
-
-class DaskLFApplier(PartitionedApplier):
+class DaskLFApplier(BaseLFApplier):
     """Apply rules and labeling functions to a Dask frame. See `BaseLFApplier` for the settings."""
 
     def apply(
@@ -38,18 +35,8 @@ class DaskLFApplier(PartitionedApplier):
                 f"Expected a Dask frame, not a {type(df).__name__} held in memory. "
                 "For a pandas frame, use the PandasParallel applier."
             )
-        parts = [(part, 0, f"Partition {i}: ") for i, part in enumerate(df.to_delayed())]
-        return self._join(self._compute(parts, fault_tolerant, scheduler), return_meta)
-
-    def _compute(
-        self, parts: Iterable[tuple], fault_tolerant: bool, scheduler: Any, **options: Any
-    ) -> list[Answers]:
-        applier = _opaque(self)
-        work = dask.delayed(PartitionedApplier._work, pure=False)
-        tasks = [work(applier, part, fault_tolerant, start, where) for part, start, where in parts]
-        # By default a local process takes six tasks at a time, which leaves the others idle.
-        options = {"chunksize": 1, **options} if isinstance(scheduler, str) else {}
-        return list(dask.compute(*tasks, scheduler=scheduler, **options))
+        parts = DaskParts.of(df.to_delayed(), scheduler)
+        return self._finish(parts.map(partial(self._run_partition, fault_tolerant)), return_meta)
 
 
 class PandasParallelLFApplier(DaskLFApplier):
@@ -82,11 +69,6 @@ class PandasParallelLFApplier(DaskLFApplier):
             raise InputError(f"Expected a pandas frame, not a {type(df).__name__}.")
         # Not a Dask frame, which would sort the rows and turn cells such as lists into strings.
         bounds = sorted({len(df) * i // n_parallel for i in range(n_parallel + 1)})
-        parts = [(_opaque(df.iloc[a:b]), a, "") for a, b in itertools.pairwise(bounds)]
-        results = self._compute(parts, fault_tolerant, scheduler, num_workers=n_parallel)
-        return self._join(results, return_meta)
-
-
-def _opaque(value: Any) -> Any:
-    """Put a value in the graph once, under a new name, so that Dask neither hashes nor walks it."""
-    return dask.delayed(value, name=f"{type(value).__name__}-{uuid4().hex}", traverse=False)
+        frames = (df.iloc[start:stop] for start, stop in itertools.pairwise(bounds))
+        parts = DaskParts.of(frames, scheduler, num_workers=n_parallel)
+        return self._finish(parts.map(partial(self._run_partition, fault_tolerant)), return_meta)

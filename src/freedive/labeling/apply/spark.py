@@ -1,13 +1,12 @@
 """Applying rules on Spark. Needs the `spark` extra."""
 
 import itertools
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from freedive.errors import InputError, require
-from freedive.labeling.apply.engine import Answers
-from freedive.labeling.apply.partitions import PartitionedApplier, WorkerError
+from freedive.labeling.apply.core import BaseLFApplier
+from freedive.workers.spark import map_records
 
 pyspark = require("pyspark", "spark")
 
@@ -15,7 +14,7 @@ CHUNK_ROWS = 16_384  # a partition may be larger than a worker's memory
 ROW_METHODS = frozenset(dir(pyspark.Row))
 
 
-class SparkLFApplier(PartitionedApplier):
+class SparkLFApplier(BaseLFApplier):
     """Apply rules and labeling functions to an RDD. See `BaseLFApplier` for the settings.
 
     A Spark `Row` cannot be changed, so pass preprocessors through `make_spark_preprocessor`.
@@ -28,24 +27,17 @@ class SparkLFApplier(PartitionedApplier):
 
         See `LFApplier.apply` for `fault_tolerant` and `return_meta`.
         """
-        rdd = getattr(data_points, "rdd", data_points)
-        if not isinstance(rdd, pyspark.RDD):
-            raise InputError(f"Expected an RDD or a Spark frame, not a {type(rdd).__name__}.")
+        if not isinstance(data_points, pyspark.RDD) and not hasattr(data_points, "mapInArrow"):
+            raise InputError(
+                f"Expected an RDD or a Spark frame, not a {type(data_points).__name__}."
+            )
 
-        def work(partition: int, records: Iterable) -> Iterator[Answers]:
-            records, start = map(_with_attributes, records), 0
-            while chunk := list(itertools.islice(records, CHUNK_ROWS)):
-                yield self._work(chunk, fault_tolerant, start, f"Partition {partition}: ")
-                start += len(chunk)
+        def work(partition: int, records: Iterator[Any]) -> Iterator[Any]:
+            records = map(_with_attributes, records)
+            chunks = iter(lambda: list(itertools.islice(records, CHUNK_ROWS)), [])
+            return self._run_partition(fault_tolerant, partition, chunks)
 
-        try:
-            results = rdd.mapPartitionsWithIndex(work).collect()
-        except Exception as error:
-            # Spark hands a worker's exception back only as text, inside a Java stack trace.
-            if found := re.search(rf"\.{WorkerError.__name__}: (.*)", str(error)):
-                raise WorkerError(found[1]) from error
-            raise
-        return self._join(results, return_meta)
+        return self._finish(map_records(data_points, work), return_meta)
 
 
 def _with_attributes(record: Any) -> Any:

@@ -1,5 +1,5 @@
-"""Labeling functions."""
+"""Labeling functions, at Snorkel's path."""
 
-import lazy_loader
+from freedive.rules import LabelingFunction, labeling_function
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["LabelingFunction", "labeling_function"]

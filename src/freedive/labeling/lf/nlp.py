@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from freedive.errors import InputError, listing
-from freedive.labeling.lf.core import LabelingFunction, labeling_function
 from freedive.preprocess.core import BasePreprocessor
 from freedive.preprocess.nlp import EN_CORE_WEB_SM, SpacyPreprocessor
+from freedive.rules.functions.function import LabelingFunction, labeling_function
 from freedive.types import HashingFunction
 
 

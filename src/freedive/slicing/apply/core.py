@@ -6,9 +6,10 @@ import numpy as np
 
 from freedive.errors import InputError
 from freedive.labeling.apply.core import BaseLFApplier, LFApplier
-from freedive.labeling.apply.engine import Answers
 from freedive.labeling.apply.pandas import PandasLFApplier
 from freedive.labeling.apply.polars import PolarsLFApplier
+from freedive.rules import Ballots
+from freedive.rules.runner import is_declarative
 
 
 class BaseSFApplier(BaseLFApplier):
@@ -17,20 +18,17 @@ class BaseSFApplier(BaseLFApplier):
     The rows on which a declarative rule fires are a slice too, whatever its label.
     """
 
-    def _result(self, parts: Sequence[Answers]) -> np.recarray:
-        labels = {label for part in parts for label in part.labels}
-        # 2 marks a name, which only a declarative rule may give.
-        marks = {label: 2 if isinstance(label, str) else min(label, 1) for label in labels}
-        matrix = self._matrix(parts, marks)
-        for j in self._rules:
-            matrix[:, j] = matrix[:, j] >= 0
-        if 2 in marks.values() and len(named := np.argwhere(matrix == 2)):
-            row, j = named[0]
-            raise InputError(
-                f"The function {self._lf_names[j]!r}, on row {row}, returned a string. "
-                "A slicing function returns True or False."
-            )
-        np.maximum(matrix, 0, out=matrix)
+    def _result(self, parts: Sequence[Ballots]) -> np.recarray:
+        marks = {}
+        for j, label in (answer for part in parts for answer in part.answers):
+            is_rule = is_declarative(self._lfs[j])
+            if isinstance(label, str) and not is_rule:
+                raise InputError(
+                    f"{self._blame(parts, (j, label))}, a string. "
+                    "A slicing function returns True or False."
+                )
+            marks[j, label] = int(is_rule or label != 0)
+        matrix = np.maximum(self._matrix(parts, marks), 0)
         fields = [(name, np.int64) for name in self._lf_names]
         return np.recarray(len(matrix), fields, buf=matrix.data if matrix.size else None)
 

@@ -1,6 +1,6 @@
 """Slicing functions."""
 
-from freedive.labeling.lf.core import LabelingFunction, labeling_function
+from freedive.rules.functions.function import LabelingFunction, labeling_function
 
 
 class SlicingFunction(LabelingFunction):

@@ -1,5 +1,0 @@
-"""Declarative rules, rules files, and the votes that they cast."""
-
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,108 @@
+"""`predict`: label new documents with a saved classifier."""
+
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from freedive.pipeline.cache import Cache
+from freedive.pipeline.chunks import Chunk
+from freedive.pipeline.classifier import Classifier
+from freedive.pipeline.inputs import AnyFrame, Files, Names, Rules, open_chunks
+from freedive.pipeline.output import label_schema, label_table, write_tables
+from freedive.pipeline.run import MODEL, Run
+from freedive.storage import StrPath, atomic_file, refuse_overwrite
+
+
+def predict(
+    model: Classifier | Run | StrPath,
+    corpus: Files | AnyFrame,
+    output: StrPath | None = None,
+    *,
+    rules: Rules = None,
+    text: str | None = None,
+    id: str | None = None,
+    columns: Names = None,
+    encoding: str | None = None,
+    sheet: Names = None,
+    encoder: str | None = None,
+    scheduler: str | None = None,
+    cache: bool = True,
+) -> AnyFrame | pl.DataFrame:
+    """Label new documents with a classifier. The other options are those of `fit`.
+
+    Parameters
+    ----------
+    model : Classifier, Run, or the path of a `model.freedive`
+    corpus : as for `fit`
+    output : path, optional
+        A CSV or Parquet file to write too.
+    rules : as for `fit`, optional
+        The Python rules that the model was made with.
+    encoder : str, optional
+        Where the model's encoder is now, if it has moved.
+
+    Returns
+    -------
+    frame
+        The same columns as `label` gives.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> from freedive import KeywordRule, fit
+    >>> texts = ["win cash now", "win a prize", "cash prize", "see you soon", "see mum", "mum soon"]
+    >>> rules = [KeywordRule("win", "spam", ["win"]), KeywordRule("see", "ham", ["see"])]
+    >>> run = fit(pl.DataFrame({"text": texts}), rules, cache=False)
+    >>> predict(run, pl.DataFrame({"text": ["a cash prize"]}))["label"].to_list()
+    ['spam']
+    """
+    job = Prediction(locals())
+    if output is not None:
+        job.write()
+    return job.table()
+
+
+class Prediction:
+    """A classifier and a corpus, checked against each other. It takes `predict`'s arguments."""
+
+    def __init__(self, arguments: dict[str, Any]) -> None:
+        model, self._output, files = arguments["model"], arguments["output"], []
+        if isinstance(model, Run):
+            model = model.model
+        elif not isinstance(model, Classifier):
+            files = [Path(model, MODEL) if Path(model).is_dir() else Path(model)]
+            model = Classifier.load(files[0])
+        model = model.ready(
+            arguments["rules"], arguments["encoder"], files[0] if files else "the model"
+        )
+        chunks = open_chunks(arguments, usual_text=model.text, usual_id=model.id)
+        if self._output is not None:
+            refuse_overwrite([self._output], [*files, *chunks.files, *model.rules.files])
+        self._schema = label_schema(chunks.layout.id_columns, model.rules.classes)
+        self._chunks = chunks.voted(model.rules, [], model.text)
+        self._step = partial(_predict, model, Cache(arguments["cache"]))
+
+    def table(self) -> Any:
+        """Return the labels, in the corpus's own kind of frame."""
+        return self._chunks.table(self._step, self._schema)
+
+    def write(self) -> None:
+        """Stream the labels to the output file, or else to standard output."""
+        tables: Iterator[pl.DataFrame] = self._chunks.each(self._step, "Labelling")
+        if self._output is None:
+            write_tables(tables, sys.stdout.buffer, "csv")
+            return
+        format = "parquet" if Path(self._output).suffix.lower() == ".parquet" else "csv"
+        with atomic_file(self._output) as scratch, scratch.open("wb") as file:
+            write_tables(tables, file, format)
+
+
+def _predict(model: Classifier, cache: Cache, chunk: Chunk) -> pl.DataFrame:
+    votes = model.rules.votes(chunk.ballots)
+    proba = model.predict_proba(chunk, votes, np.arange(len(votes)), cache)
+    return label_table(chunk.ids, votes, proba, model.decide(proba), model.scheme)

@@ -1,0 +1,12 @@
+from .ballots import Ballots as Ballots
+from .base import Rule as Rule
+from .conditions import WhereRule as WhereRule
+from .documents import Documents as Documents
+from .files import load_rules as load_rules
+from .functions.function import LabelingFunction as LabelingFunction
+from .functions.function import labeling_function as labeling_function
+from .hits import Hits as Hits
+from .keywords import KeywordRule as KeywordRule
+from .patterns import RegexRule as RegexRule
+from .ruleset import RuleSet as RuleSet
+from .runner import find_hits as find_hits

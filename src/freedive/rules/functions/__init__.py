@@ -1,0 +1,1 @@
+"""Rules written in Python, and the records that they are called on."""
