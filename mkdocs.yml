@@ -13,6 +13,7 @@ plugins:
           options:
             docstring_style: numpy
             docstring_options: { warnings: false }
+            filters: ["!^_", "!_state$"]
             show_source: false
             show_root_heading: true
             show_root_full_path: false

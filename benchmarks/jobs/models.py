@@ -70,7 +70,7 @@ def register_models(shape, classes, coverage):
 
 
 def register_function(name, takes_polarities):
-    @job(f"flippers' {name}", peers=["flippers"], same=name != "filter_labeled")
+    @job(f"flippers' {name}", peers=["flippers"], same=True)
     def function(side, size):
         import pandas as pd
 
@@ -82,14 +82,7 @@ def register_function(name, takes_polarities):
 
 for shape, (classes, coverage) in SHAPES.items():
     register_models(shape, classes, coverage)
-for name in (
-    "coverage",
-    "total_coverage",
-    "confidence",
-    "overlaps",
-    "is_labeled",
-    "filter_labeled",
-):
+for name in ("confidence", "overlaps"):
     register_function(name, takes_polarities=False)
 for name in ("summary", "matches", "conflicts"):
     register_function(name, takes_polarities=True)

@@ -76,12 +76,3 @@ def train_slices(side, size):
 def score_slices(side, size):
     model, loader = network(side, size, n_slices=5)
     return lambda: model.score_slices([loader])
-
-
-@job("cross_entropy_with_probs", peers=["snorkel"], sizes=(64, 100_000))
-def loss(side, size):
-    import torch
-
-    function = import_module(f"{side}.classification").cross_entropy_with_probs
-    logits, target = torch.randn(size, 10, requires_grad=True), torch.rand(size, 10).softmax(1)
-    return lambda: function(logits, target).backward()

@@ -159,37 +159,10 @@ def summary_of_votes(side, size):
     return lambda: analysis(L).lf_summary()
 
 
-@job("filter_unlabeled_dataframe", **LABELS)
-def covered_rows(side, size):
-    import pandas as pd
-
-    keep, (L, golds) = import_module(f"{side}.labeling").filter_unlabeled_dataframe, votes(size)
-    data, probs = pd.DataFrame({"gold": golds}), predictions(size)[2]
-    return lambda: keep(data, probs, L)
-
-
 @job("Scorer, 7 metrics", **LABELS, target=20, same=True)
 def scorer(side, size):
     scorer, inputs = import_module(f"{side}.analysis").Scorer(METRICS), predictions(size)
     return lambda: list(scorer.score(*inputs).values())
-
-
-@job("Scorer, accuracy alone", **LABELS, same=True)
-def accuracy(side, size):
-    scorer, inputs = import_module(f"{side}.analysis").Scorer(["accuracy"]), predictions(size)
-    return lambda: list(scorer.score(*inputs).values())
-
-
-@job("roc_auc", **LABELS, same=True)
-def auc(side, size):
-    score, inputs = import_module(f"{side}.analysis").metric_score, predictions(size)
-    return lambda: score(*inputs, metric="roc_auc")
-
-
-@job("get_label_buckets", **LABELS, target=10)
-def buckets(side, size):
-    group, inputs = import_module(f"{side}.analysis").get_label_buckets, predictions(size)
-    return lambda: group(*inputs[:2])
 
 
 @job("probs_to_preds", **LABELS, peer_size=100_000)

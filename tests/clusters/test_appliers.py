@@ -1,5 +1,8 @@
 """The Dask and Spark appliers give what the pandas applier gives."""
 
+import os
+import subprocess
+import sys
 import threading
 
 import dask.dataframe as dd
@@ -160,3 +163,31 @@ def test_preprocessors_and_spacy_on_spark(spark):
     words = LabelingFunction("w", lambda x: x.words, pre=[make_spark_preprocessor(word_counter())])
     rows = spark.sparkContext.parallelize([Row(text="Hi, you"), Row(text="Hi")], 1)
     assert SparkLFApplier([tokens, words]).apply(rows).tolist() == [[3, 2], [1, 1]]
+
+
+ODD = "id", "1 as n", "2 as n", "interval 1 month as months", "make_interval(0, 1, 0, 1) as span"
+CONNECT = f"""
+from pyspark.sql import SparkSession
+import freedive
+from freedive.labeling import KeywordRule, LabelingFunction
+from freedive.labeling.apply.spark import SparkLFApplier
+
+builder = SparkSession.builder.remote("local[2]").config("spark.ui.enabled", "false")
+spark = builder.config("spark.connect.grpc.binding.address", "127.0.0.1").getOrCreate()
+frame = spark.range(5, numPartitions=2).selectExpr(*{ODD}, "if(id < 2, 'cash', 'mum') as text")
+odd = LabelingFunction("odd", lambda x: x.id % 2)
+assert SparkLFApplier([odd]).apply(frame)[:, 0].tolist() == [0, 1, 0, 1, 0]
+rules = [KeywordRule(word, word, [word]) for word in ("cash", "mum")]
+assert [row.label for row in freedive.label(frame, rules).collect()] == ["cash"] * 2 + ["mum"] * 3
+spark.stop()
+"""
+
+
+def test_spark_columns_that_no_function_reads_may_be_odd(spark):
+    applier = SparkLFApplier([LabelingFunction("odd", lambda x: x.id % 2)])
+    assert applier.apply(spark.range(3).selectExpr(*ODD))[:, 0].tolist() == [0, 1, 0]
+
+
+def test_spark_connect(tmp_path):
+    environment = os.environ | {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
+    subprocess.run([sys.executable, "-c", CONNECT], cwd=tmp_path, env=environment, check=True)

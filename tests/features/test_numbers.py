@@ -28,5 +28,5 @@ def test_a_space_saved_without_the_setting_still_reads_whole_numbers():
     whole = sorted(terms("493817", version=1))
     space = vectorize(["a b", "a b"]).space
     state = replace(space, terms=pl.Series(whole).to_numpy()).to_state()
-    del state["hides_numbers"]
+    del state["version"]
     assert TextSpace.from_state(state).vectors(["493817", "100000"]).matrix.nnz == 2

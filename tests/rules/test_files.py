@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from freedive import InputError
-from freedive.rules import RuleSet, load_rules
+from freedive.rules import Documents, RuleSet, load_rules
 
 RULE = '[[rule]]\nname = "promo"\nlabel = "spam"\nkeywords = ["free"]\n'
 FUNCTIONS = """
@@ -21,7 +21,7 @@ more = [KeywordRule("kin", "ham", ["mum"]), shouts]
 
 
 def said(rules, texts):
-    ballots = rules.cast(pl.DataFrame({"text": texts}), "text")
+    ballots = rules.cast(Documents(pl.DataFrame({"text": texts})))
     rules = rules.with_classes(ballots.counts())
     return list(rules.classes), rules.votes(ballots).counts().tolist()
 
@@ -116,7 +116,7 @@ def test_any_file_works_or_is_refused(write, top, changes):
     content = "\n".join(f"{key} = {toml(value)}" for key, value in (top | {"rule": [rule]}).items())
     try:
         rules = load_rules(write("rules.toml", content))
-        ballots = rules.cast(pl.DataFrame({"text": ["a b"]}), "text")
+        ballots = rules.cast(Documents(pl.DataFrame({"text": ["a b"]})))
     except (InputError, OSError):
         return
     try:

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from freedive.rules import Documents, KeywordRule, find_hits
+import freedive
+from freedive.rules import Documents, Hits, KeywordRule, Rule, RuleSet, find_hits
 from freedive.rules.matcher import KeywordMatcher
 
 ALPHABET = "abAéÉ1_ \n\t.(中"
@@ -78,3 +79,54 @@ def test_the_texts_are_left_as_they_were():
     texts = pl.Series(["Don’t", "x"])
     KeywordMatcher(["x"]).find(texts)
     assert texts.to_list() == ["Don’t", "x"]
+
+
+@pytest.mark.parametrize(
+    ("keyword", "text", "found"),
+    [
+        ("refund*", "No Refunds, refund", ["Refunds", "refund"]),
+        ("refund*", "nonrefundable refun", []),
+        ("charg* twice", "charged  twice", ["charged  twice"]),
+        ("a* b*", "ab ba a b", ["ab ba", "a b"]),
+        ("größ*", "Maß: GRÖSSERE", ["GRÖSSERE"]),
+        (r"5\*", "5* or 50", ["5*"]),
+        ("f*ck", "f*ck, flock", ["f*ck"]),
+        ("f***", "f*** f**", ["f***"]),
+        ("배송", "배송이 늦어서", ["배송"]),
+        ("iphone", "iPhone을", ["iPhone"]),
+    ],
+)
+def test_stars_particles_and_places(keyword, text, found):
+    hits = find_hits([KeywordRule("rule", 1, [keyword])], Documents(["é", text], places=True))
+    assert [text[start:end] for start, end in hits.places] == found
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.from_regex(r"[ab]{1,2}\*?( [ab]{1,2}\*?){0,2}", fullmatch=True), max_size=6),
+    st.text("ab .", max_size=20),
+)
+def test_a_star_is_any_run_of_letters(keywords, text):
+    patterns = [k.replace("*", r"\w*").replace(" ", r"\s+") for k in keywords]
+    expected = [k for k, p in enumerate(patterns) for _ in re.finditer(rf"(?=\b{p}\b)", text)]
+    assert sorted(KeywordMatcher(keywords).find(pl.Series([text]))["keyword"]) == expected
+
+
+def test_a_rule_saved_in_format_1_matches_as_it_did():
+    rule = {"kind": "keywords", "name": "old", "label": "a", "keywords": ("win*", "배송")}
+    settings = {"classes": ["a", "b"], "default": None, "balance": None, "listed": True}
+    rules = RuleSet.from_state({"rules": [rule], **settings})
+    for saved in (rules, RuleSet.from_state(rules.to_state())):
+        assert saved.cast(Documents(["winner", "win*", "배송이", "배송"])).rows.tolist() == [1, 3]
+
+
+def test_a_new_kind_of_rule_is_one_method():
+    class Shouting(Rule):
+        @classmethod
+        def hits(cls, rules, documents):
+            rows = documents.column(None).str.contains("^[A-Z ]+$").arg_true()
+            return Hits.each(rules, [rows] * len(rules))
+
+    rules = [Shouting("loud", "spam"), KeywordRule("mum", "ham", ["mum"])]
+    labels = freedive.label(pl.DataFrame({"text": ["BUY NOW", "hi mum"]}), rules)
+    assert labels["rules"].to_list() == ["loud", "mum"]

@@ -46,7 +46,15 @@ def get_label_buckets(*y: Any) -> dict[tuple[Any, ...], np.ndarray]:
 def get_label_instances(bucket: tuple[Any, ...], x: Any, *y: Any) -> Any:
     """Return the rows of `x`, by position, where the columns `y` have the labels in `bucket`.
 
-    An array or a list gives an array; a pandas or Polars frame or column keeps its type.
+    Parameters
+    ----------
+    bucket : tuple with a label for each of `y`
+    x : list, array, or pandas or Polars frame or column
+    *y : columns of class numbers or names
+
+    Returns
+    -------
+    The rows, of the type of `x`. A list gives an array.
 
     Examples
     --------

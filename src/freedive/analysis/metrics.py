@@ -43,6 +43,10 @@ def metric_score(
         Options of the metric: `beta`, `average`, `pos_label`, `labels`, `zero_division` and
         `sample_weight`.
 
+    Returns
+    -------
+    float
+
     Examples
     --------
     >>> metric_score(["ham", "spam", "spam"], ["ham", "spam", None], metric="recall")

@@ -12,7 +12,7 @@ from freedive.classes.columns import (
     is_missing,
 )
 from freedive.classes.encoding import check_classes, class_numbers, encode_labels, read_classes
-from freedive.classes.names import Classes, fold
+from freedive.classes.names import Classes, fold, number_in
 
 __all__ = [
     "ABSTAIN",
@@ -28,6 +28,7 @@ __all__ = [
     "is_blank",
     "is_known",
     "is_missing",
+    "number_in",
     "probs_to_preds",
     "read_classes",
 ]

@@ -23,6 +23,10 @@ def probs_to_preds(probs: Any, tie_break_policy: str = "random", tol: float = 1e
     tol : float
         Classes nearer than this to the best are tied with it.
 
+    Returns
+    -------
+    int array of shape (rows,)
+
     Examples
     --------
     >>> probs_to_preds([[0.1, 0.9], [0.5, 0.5]], tie_break_policy="abstain")

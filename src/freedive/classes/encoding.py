@@ -109,8 +109,10 @@ class _Labels:
 
     def __init__(self, values: np.ndarray) -> None:
         self.values = values
-        read = (None, list[Any]()) if values.dtype.kind in "biuf" else factorize(values)
-        self.codes, self.distinct = read
+        self.codes: np.ndarray | None = None
+        self.distinct: list[Any] = []
+        if values.dtype.kind not in "biuf":
+            self.codes, self.distinct = factorize(values)
         self.names = [x for x in self.distinct if isinstance(x, str) and not is_blank(x)]
 
     @property

@@ -39,8 +39,8 @@ class Classes(tuple[Any, ...]):
         first: dict[str, str] = {}
         for name in names:
             first.setdefault(_key(name), name.strip())
-        numbered = all(key.isdecimal() for key in first)
-        return cls(sorted(first.values(), key=(lambda name: int(_key(name))) if numbered else None))
+        order: Any = None if None in map(number_in, first) else number_in
+        return cls(sorted(first.values(), key=order))
 
     def find(self, name: object) -> int | None:
         """Return the position of the class that a name spells, if there is one.
@@ -72,6 +72,11 @@ class Classes(tuple[Any, ...]):
 def fold(name: str) -> str:
     """Return what is left of a name without its case, stray spaces and accent composition."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("’", "'").split())
+
+
+def number_in(label: object) -> int | None:
+    """Return the whole number that a label spells, as 3, "3" and "3.0" do, or None for a name."""
+    return int(key) if (key := _key(label)).isdecimal() else None
 
 
 def _key(name: object) -> str:

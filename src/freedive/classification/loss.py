@@ -25,6 +25,10 @@ def cross_entropy_with_probs(
     reduction : {"mean", "sum", "none"}
         "mean" divides by the number of rows; "none" gives a loss for each.
 
+    Returns
+    -------
+    Tensor of shape (), or (rows,) without a reduction
+
     Examples
     --------
     >>> cross_entropy_with_probs(torch.zeros(1, 2), torch.tensor([[0.3, 0.7]]))

@@ -31,7 +31,15 @@ def write_csv(
 
 
 def unescape(texts: pl.Series) -> pl.Series:
-    """Take off the apostrophes that `write_csv` put on.
+    """Take off the apostrophes that keep a CSV file's texts from running as formulas.
+
+    Parameters
+    ----------
+    texts : Polars column of str
+
+    Returns
+    -------
+    Polars column of str
 
     Examples
     --------

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, cast
 
@@ -53,6 +54,10 @@ def open_corpus(
     usual_text, usual_id : str, optional
         Stand-ins for `text` and `id`, such as a saved model's, used if there are such columns.
 
+    Returns
+    -------
+    Corpus
+
     Examples
     --------
     >>> import polars as pl
@@ -102,14 +107,15 @@ def _paths(sources: Any) -> list[Path]:
 
 def _open_paths(paths: list[Path], hints: Hints, text: str | None) -> list[Source]:
     """Open each path. Text files are named from the nearest folder that holds them all."""
-    homes = [os.path.abspath(path if path.is_dir() else path.parent) for path in paths]  # noqa: PTH100
-    root = os.path.commonpath(homes)
+    homes = [Path(os.path.abspath(p if p.is_dir() else p.parent)).parts for p in paths]  # noqa: PTH100
+    levels = takewhile(lambda names: len(set(names)) == 1, zip(*homes, strict=False))
+    shared = len(list(levels))  # none, for two drives
     plain = [path for path in paths if path.suffix.lower() in PLAIN and path.is_file()]
     tabular = hints.columns or fold(text or "text") != "text"
     documents = set() if tabular or all(_has_header(path, hints) for path in plain) else set(plain)
     sources: list[Source] = []
     for path, home in zip(paths, homes, strict=True):
-        above, script = Path(home).relative_to(root).parts, driver_script(path)
+        above, script = tuple(part.rstrip("\\") for part in home[shared:]), driver_script(path)
         if script.suffix == ".py" and script.is_file():
             sources.append(Streamed(load_driver(script), script.absolute()))
         elif path.is_dir():

@@ -28,6 +28,15 @@ def load_driver(path: StrPath) -> CorpusDriver:
     ----------
     path : path
         The corpus's folder, its `driver.py` or its `timestamp` file.
+
+    Returns
+    -------
+    CorpusDriver
+
+    Examples
+    --------
+    >>> load_driver("laws").index_labels  # doctest: +SKIP
+    ('year', 'section')
     """
     script = driver_script(Path(path))
     driver = getattr(execute_file(script), "driver", None)

@@ -35,6 +35,19 @@ def encoder_fingerprint(model: StrPath) -> str:
     """Return a digest that changes whenever `embed` would give other vectors for `model`.
 
     It covers the content of the model's files, so a copy in another folder has the same digest.
+
+    Parameters
+    ----------
+    model : as for `embed`
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> len(encoder_fingerprint("Xenova/all-MiniLM-L6-v2"))
+    64
     """
     return _digest(find_encoder(model))
 

@@ -121,6 +121,15 @@ class TextVectors:
 def vectorize(texts: Any) -> TextVectors:
     """Find the terms that at least two texts share, and return the texts' vectors.
 
+    Parameters
+    ----------
+    texts : list or column of str
+
+    Returns
+    -------
+    TextVectors
+        Sublinear TF-IDF rows of unit length, which `ConsensusModel` takes in place of texts.
+
     Examples
     --------
     >>> vectorize(["red cod", "old cod", "red"]).matrix.count_nonzero(axis=1).tolist()

@@ -9,7 +9,17 @@ from freedive.workers.frames import take_rows
 
 
 def filter_unlabeled_dataframe(X: Any, y: Any, L: Any) -> tuple[Any, Any]:
-    """Return the rows of `X` (a frame) and `y` (labels or probabilities) on which `L` has a vote.
+    """Keep the rows that have a vote.
+
+    Parameters
+    ----------
+    X : frame, column or array
+    y : labels or probabilities
+    L : votes in any form that `as_votes` takes
+
+    Returns
+    -------
+    The rows of `X`, and those of `y`.
 
     Examples
     --------

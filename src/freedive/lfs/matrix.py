@@ -25,6 +25,19 @@ def summary(L: Any, polarities: Any, digits: int = 3, normalize: bool = False) -
 
     The last three are shares of all rows or, with `normalize`, of the rows that the source covers.
 
+    Parameters
+    ----------
+    L : monopolar matrix of shape (rows, sources)
+    polarities : sequence of shape (sources,)
+        The class that each source votes for.
+    digits : int
+        The decimal places to round to.
+    normalize : bool
+
+    Returns
+    -------
+    pandas.DataFrame with a row per source
+
     Examples
     --------
     >>> summary([[1, 1], [1, 0], [0, 0], [1, 0]], polarities=[0, 1])
@@ -49,6 +62,16 @@ def summary(L: Any, polarities: Any, digits: int = 3, normalize: bool = False) -
 def coverage(L: Any) -> pd.Series:
     """Return the share of rows on which each source votes.
 
+    Parameters
+    ----------
+    L : monopolar matrix of shape (rows, sources)
+
+    Returns
+    -------
+    pandas.Series of shape (sources,)
+
+    Examples
+    --------
     >>> coverage([[1, 0], [1, 1]]).tolist()
     [1.0, 0.5]
     """
@@ -58,44 +81,144 @@ def coverage(L: Any) -> pd.Series:
 
 
 def total_coverage(L: Any) -> float:
-    """Return the share of rows that have a vote."""
+    """Return the share of rows that have a vote.
+
+    Parameters
+    ----------
+    L : monopolar matrix of shape (rows, sources)
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> total_coverage([[1, 0], [0, 0]])
+    0.5
+    """
     covered = _flag(L).covered
     return float(_share(np.count_nonzero(covered), len(covered)))
 
 
 def confidence(L: Any) -> pd.Series:
-    """Return the mean value of each source's votes; NaN if it has none."""
+    """Return the mean value of each source's votes; NaN if it has none.
+
+    Parameters
+    ----------
+    L : monopolar matrix of shape (rows, sources)
+
+    Returns
+    -------
+    pandas.Series of shape (sources,)
+
+    Examples
+    --------
+    >>> confidence([[1, 0.5], [0, 0]]).tolist()
+    [1.0, 0.5]
+    """
     votes = read_monopolar(L, None)
     return pd.Series(_confidence(votes, outcome_counts(votes)), _sources(L))
 
 
 def overlaps(L: Any) -> pd.Series:
-    """Return, for each source, the share of all rows on which it and another source vote."""
+    """Return, for each source, the share of all rows on which it and another source vote.
+
+    Parameters
+    ----------
+    L : monopolar matrix of shape (rows, sources)
+
+    Returns
+    -------
+    pandas.Series of shape (sources,)
+
+    Examples
+    --------
+    >>> overlaps([[1, 1], [1, 0]]).tolist()
+    [0.5, 0.5]
+    """
     votes = read_monopolar(L, None)
     return pd.Series(_share(tally(votes).overlaps, len(votes)), _sources(L))
 
 
 def matches(L: Any, polarities: Any) -> pd.Series:
-    """Return, for each source, the share of all rows on which another votes for its class too."""
+    """Return, for each source, the share of all rows on which another votes for its class too.
+
+    Parameters
+    ----------
+    L : monopolar matrix of shape (rows, sources)
+    polarities : sequence of shape (sources,)
+        The class that each source votes for.
+
+    Returns
+    -------
+    pandas.Series of shape (sources,)
+
+    Examples
+    --------
+    >>> matches([[1, 1], [1, 0]], [0, 0]).tolist()
+    [0.5, 0.5]
+    """
     votes = from_monopolar(L, polarities)
     return pd.Series(_share(agreements(votes), len(votes)), _sources(L))
 
 
 def conflicts(L: Any, polarities: Any) -> pd.Series:
-    """Return, for each source, the share of all rows on which another votes against it."""
+    """Return, for each source, the share of all rows on which another votes against it.
+
+    Parameters
+    ----------
+    L : monopolar matrix of shape (rows, sources)
+    polarities : sequence of shape (sources,)
+        The class that each source votes for.
+
+    Returns
+    -------
+    pandas.Series of shape (sources,)
+
+    Examples
+    --------
+    >>> conflicts([[1, 1], [1, 0]], [0, 1]).tolist()
+    [0.5, 0.5]
+    """
     votes = from_monopolar(L, polarities)
     return pd.Series(_share(tally(votes).conflicts, len(votes)), _sources(L))
 
 
 def is_labeled(L: Any) -> pd.Series:
-    """Return whether each row has a vote."""
+    """Return whether each row has a vote.
+
+    Parameters
+    ----------
+    L : monopolar matrix of shape (rows, sources)
+
+    Returns
+    -------
+    pandas.Series of bool, of shape (rows,)
+
+    Examples
+    --------
+    >>> is_labeled([[1, 0], [0, 0]]).tolist()
+    [True, False]
+    """
     return pd.Series(_flag(L).covered, L.index if isinstance(L, pd.DataFrame) else None)
 
 
 def filter_labeled(L: Any) -> Any:
-    """Return the rows that have a vote.
+    """Keep the rows that have a vote.
 
-    A list or an array gives a pandas frame indexed by row number. Other forms keep their type.
+    Parameters
+    ----------
+    L : monopolar matrix of shape (rows, sources)
+
+    Returns
+    -------
+    matrix
+        Of the same type, but a list or an array gives a pandas frame indexed by row number.
+
+    Examples
+    --------
+    >>> filter_labeled([[0, 0], [1, 0]]).index.tolist()
+    [1]
     """
     covered = _flag(L).covered
     if is_from(L, "polars", "DataFrame"):

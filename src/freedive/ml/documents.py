@@ -30,7 +30,15 @@ def slices(corpus: Corpus) -> Iterator[tuple[pl.DataFrame, pl.Series]]:
 
 
 def get_streamer(corpus: Any) -> CorpusStreamer:
-    """Return a streamer over a driver, a driver's folder, or anything that `open_corpus` takes.
+    """Stream any corpus as documents with an index.
+
+    Parameters
+    ----------
+    corpus : a driver, a driver's folder, or anything that `open_corpus` takes
+
+    Returns
+    -------
+    CorpusStreamer
 
     Examples
     --------

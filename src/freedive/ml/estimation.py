@@ -41,6 +41,11 @@ def estimate(
     index, values
         The values are the label's name if there are several labels, then the class if these are
         multiclass probabilities, then the prediction or the probability.
+
+    Examples
+    --------
+    >>> next(estimate("estimator.freedive", "laws"))  # doctest: +SKIP
+    (('2024', '101'), (True,))
     """
     if not isinstance(estimator, Estimator):
         estimator = Estimator.load(estimator)
@@ -63,9 +68,18 @@ def write_estimates(
     trusted: Trusted = (),
     modeldefs: StrPath | None = None,
 ) -> None:
-    """Write what `estimate` yields as CSV, to a file or else to stdout.
+    """Write what `estimate` yields as CSV.
 
-    `trusted` and `modeldefs` go to `Estimator.load`.
+    Parameters
+    ----------
+    estimator, corpus, probability, precision, oneclass : as for `estimate`
+    outfile : path, optional
+        By default, standard output.
+    trusted, modeldefs : as for `Estimator.load`
+
+    Examples
+    --------
+    >>> write_estimates("estimator.freedive", "laws", "estimates.csv")  # doctest: +SKIP
     """
     inputs = paths(estimator, modeldefs)
     if not isinstance(estimator, Estimator):

@@ -63,6 +63,10 @@ def evaluate(
     -------
     pandas.DataFrame
         One row for each setting, with the columns of `GridSearchCV.cv_results_` and `model`.
+
+    Examples
+    --------
+    >>> evaluate("candidate_models.py", "trainers", "labels.csv")  # doctest: +SKIP
     """
     outputs = paths(results_file, suggestion_file)
     refuse_overwrite(outputs, paths(modeldefs, trainers, labels))

@@ -1,11 +1,10 @@
 """Start a corpus, an estimator or a project from the templates in this package."""
 
-import tempfile
 from pathlib import Path
 
 from freedive.errors import InputError, listing
 from freedive.storage import StrPath
-from freedive.storage.atomic import STAGING_PREFIX
+from freedive.storage.atomic import staging
 
 TEMPLATES = Path(__file__).with_name("templates")
 # For each kind of skeleton: the folder in it that each set of templates goes to.
@@ -25,6 +24,10 @@ def start(component: str, path: StrPath, parent: str = "master") -> None:
     component : {"corpus", "estimator", "project"}
     parent : str
         QuantGov's name for the branch to copy. The skeletons here stand for "master".
+
+    Examples
+    --------
+    >>> start("corpus", "laws")  # doctest: +SKIP
     """
     if component not in LAYOUTS:
         raise InputError(f"There is no skeleton {component!r}. Choose from {listing(LAYOUTS)}.")
@@ -33,9 +36,8 @@ def start(component: str, path: StrPath, parent: str = "master") -> None:
     target = Path(path)
     if target.exists() or target.is_symlink():
         raise InputError(f"{path} already exists. Name a new folder.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=STAGING_PREFIX, dir=target.parent) as staging:
-        root = Path(staging, "skeleton")
+    with staging(target.parent) as scratch:
+        root = scratch / "skeleton"
         for name, folder in LAYOUTS[component].items():
             (root / folder / EMPTY_FOLDERS[name]).mkdir(parents=True)
             for template in (TEMPLATES / name).rglob("*.template"):

@@ -29,8 +29,15 @@ def train(
 ) -> Estimator:
     """Fit a copy of a scikit-learn classifier, and return it behind the trainers' vectorizer.
 
-    Trainers and labels are joined on the index, as in `evaluate`. `vectorizer` is None if the
-    trainers hold texts.
+    Parameters
+    ----------
+    model : a scikit-learn classifier
+    vectorizer : the fitted vectorizer, or None if the trainers hold texts
+    trainers, labels, partial : as for `evaluate`
+
+    Returns
+    -------
+    Estimator
 
     Examples
     --------
@@ -72,8 +79,24 @@ def train_and_save_model(
 ) -> Estimator:
     """Train the candidate that a config file chooses, and save it.
 
-    The vectorizer, the trainers and the labels may each be given as its file. `trusted` names
-    what the vectorizer's file may load, as in `Estimator.load`.
+    Parameters
+    ----------
+    modeldefs, trainers, labels, partial : as for `evaluate`
+    configfile : path or open text file
+        What `evaluate` suggested.
+    vectorizer : the fitted vectorizer, or its file
+    outfile : path
+    trusted : as for `Estimator.load`
+        What the vectorizer's file may load.
+
+    Returns
+    -------
+    Estimator
+
+    Examples
+    --------
+    >>> files = "model.cfg", "vectorizer", "trainers", "labels", "estimator.freedive"
+    >>> train_and_save_model("candidate_models.py", *files)  # doctest: +SKIP
     """
     if not paths(outfile):
         raise InputError(f"outfile must be the path of a file to write, not {outfile!r}.")

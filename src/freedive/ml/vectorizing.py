@@ -28,12 +28,17 @@ PICKLE_START = b"\x80"
 
 
 def vectorize(corpus: Any, vectorizer: Any = None) -> tuple[Trainers, Any]:
-    """Fit a vectorizer to a corpus. Return the trainers and the vectorizer.
+    """Fit a vectorizer to a corpus.
 
     Parameters
     ----------
     corpus : a driver, or anything that `open_corpus` takes
     vectorizer : a scikit-learn vectorizer, by default `CountVectorizer()`
+
+    Returns
+    -------
+    trainers : Trainers
+    vectorizer : the fitted vectorizer
 
     Examples
     --------
@@ -76,12 +81,36 @@ def transform(vectorizer: Any, texts: Iterable[str]) -> Any:
 
 
 def save_vectorizer(vectorizer: Any, path: StrPath) -> None:
-    """Write a fitted vectorizer, without pickle."""
+    """Write a fitted vectorizer, without pickle.
+
+    Parameters
+    ----------
+    vectorizer : a fitted scikit-learn vectorizer
+    path : path
+
+    Examples
+    --------
+    >>> save_vectorizer(vectorize("laws")[1], "vectorizer")  # doctest: +SKIP
+    """
     storage.save(path, "vectorizer", {"vectorizer": encode(vectorizer)})
 
 
 def load_vectorizer(path: StrPath, trusted: Trusted = (), modeldefs: StrPath | None = None) -> Any:
-    """Read what `save_vectorizer` wrote. The options are those of `Estimator.load`."""
+    """Read what `save_vectorizer` wrote.
+
+    Parameters
+    ----------
+    path : path
+    trusted, modeldefs : as for `Estimator.load`
+
+    Returns
+    -------
+    The fitted vectorizer.
+
+    Examples
+    --------
+    >>> load_vectorizer("vectorizer").transform(["A new law."])  # doctest: +SKIP
+    """
     with Path(path).open("rb") as file:
         if file.read(1) == PICKLE_START:
             raise InputError(

@@ -9,9 +9,10 @@ MAX_CELLS = 200_000  # of the rows that stand for the average text
 
 
 def text_logits(fit: Fit, scored: Scored) -> np.ndarray:
-    """Return what each text adds to each class's logit beyond what an average text adds.
+    """Return what each text adds to each class's logit, less what the average text adds.
 
-    It is what the votes leave unexplained of `proba`, so it is as out-of-fold as that is.
+    A text's part is log P(class | votes, text) - log P(class | votes). The first term is the
+    fit's own, so a text is judged by a model that did not learn from it.
     """
     rows = np.arange(0, len(fit.weights), 1 + fit.sample.proba.size // MAX_CELLS)
     own, usual = (
@@ -36,7 +37,10 @@ def doubts(fit: Fit) -> np.ndarray:
 
 
 def margins(fit: Fit, scored: Scored) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Return each row's runner-up, and the log odds over it from each vote, the text, the prior."""
+    """Split the log odds of each row's label against its runner-up into their sources.
+
+    Returns the runner-up, and the log odds that come from each vote, the text, and the prior.
+    """
     rows, of, best = np.arange(len(scored.proba)), scored.votes.rows, scored.guessed
     second = np.where(best[:, None] == np.arange(scored.proba.shape[1]), -1, scored.proba).argmax(1)
     added, cells = fit.model.sources_.contributions(scored.votes), np.arange(len(of))

@@ -29,10 +29,24 @@ class _Part:
 
 
 def load_rules(sources: Any) -> RuleSet:
-    """Gather rules from a TOML or Python file, a rule, a function, a `RuleSet`, or a list of these.
+    """Gather rules from TOML files, Python files and objects.
 
     A Python file gives every rule and labeling function that its variables hold, alone or in lists,
     and its variables `classes`, `default` and `balance`.
+
+    Parameters
+    ----------
+    sources : path, rule, labeling function, `RuleSet`, or a list of these
+
+    Returns
+    -------
+    RuleSet
+
+    Examples
+    --------
+    >>> from freedive import KeywordRule
+    >>> load_rules([KeywordRule("cash", "spam", ["cash"])]).names
+    ('cash',)
     """
     if isinstance(sources, RuleSet):
         return sources

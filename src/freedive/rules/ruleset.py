@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from freedive.classes import Classes
+from freedive.classes import Classes, number_in
 from freedive.errors import InputError, listing
 from freedive.rules.ballots import Ballots
 from freedive.rules.base import Rule, TextRule
@@ -141,7 +141,7 @@ class RuleSet:
         if self.default is not None:
             said.append(("the default", self.default))
         numbers = [(who, label) for who, label in said if not isinstance(label, str)]
-        names = [(who, label) for who, label in said if not str(label).isdecimal()]
+        names = [(who, label) for who, label in said if number_in(label) is None]
         if numbers and names:
             raise InputError(
                 f"Class numbers and names are mixed: {numbers[0][0]} says {numbers[0][1]} and "

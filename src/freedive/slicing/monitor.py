@@ -12,6 +12,15 @@ from freedive.workers.frames import take_rows
 def slice_dataframe(df: Any, slicing_function: SlicingFunction) -> Any:
     """Return the rows of a pandas or Polars frame that are in a slice.
 
+    Parameters
+    ----------
+    df : pandas or Polars frame
+    slicing_function : SlicingFunction, or a declarative rule
+
+    Returns
+    -------
+    A frame of the same kind.
+
     Examples
     --------
     >>> import pandas as pd

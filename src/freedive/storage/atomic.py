@@ -2,10 +2,11 @@
 
 import os
 import shutil
-import tempfile
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from uuid import uuid4
 
 from freedive.errors import InputError
 
@@ -22,8 +23,8 @@ def atomic_file(path: StrPath) -> Iterator[Path]:
         yield Path(path)  # a pipe or a device, such as /dev/stdout, cannot be replaced
         return
     target = Path(path).resolve()
-    with _staging(target.parent) as staging:
-        written = staging / target.name
+    with staging(target.parent) as scratch:
+        written = scratch / target.name
         yield written
         _settle(written, target)
         written.replace(target)
@@ -42,8 +43,8 @@ def atomic_folder(path: StrPath, names: Iterable[str]) -> Iterator[Path]:
     for name in names:
         if (folder / name).is_dir():
             raise InputError(f"{folder / name} is a folder, where a file is to be written.")
-    with _staging(folder) as staging:
-        new, old = staging / "new", staging / "earlier"
+    with staging(folder) as scratch:
+        new, old = scratch / "new", scratch / "earlier"
         new.mkdir()
         old.mkdir()
         yield new
@@ -76,18 +77,20 @@ def _identity(path: StrPath) -> tuple[int, int]:
 
 
 @contextmanager
-def _staging(folder: Path) -> Iterator[Path]:
+def staging(folder: Path) -> Iterator[Path]:
     """Yield a scratch folder in `folder`. A failure removes the folders that were made for it."""
     made = [parent for parent in (folder, *folder.parents) if not parent.exists()]
-    folder.mkdir(parents=True, exist_ok=True)
+    scratch = folder / f"{STAGING_PREFIX}{uuid4().hex[:8]}"
+    # On Windows, files would inherit a private folder's rights, and keep them when they are moved.
+    scratch.mkdir(0o777 if sys.platform == "win32" else 0o700, parents=True)
     try:
-        with tempfile.TemporaryDirectory(prefix=STAGING_PREFIX, dir=folder) as staging:
-            yield Path(staging)
-    except BaseException:
+        yield scratch
+        made = []
+    finally:
+        shutil.rmtree(scratch)
         for parent in made:
             if not any(parent.iterdir()):
                 parent.rmdir()
-        raise
 
 
 def _settle(written: Path, target: Path) -> None:

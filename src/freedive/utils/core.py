@@ -30,9 +30,18 @@ __all__ = [
 def preds_to_probs(
     preds: Any, num_classes: int, *, classes: Sequence[str] | None = None
 ) -> np.ndarray:
-    """Give each row probability 1 for its class, as an array of shape (rows, num_classes).
+    """Give each row probability 1 for its class.
 
-    Class names are numbered by `classes`, or else in sorted order.
+    Parameters
+    ----------
+    preds : column of class numbers or names
+    num_classes : int
+    classes : sequence of str, optional
+        The class names in order; by default, sorted.
+
+    Returns
+    -------
+    array of shape (rows, num_classes)
 
     Examples
     --------
@@ -58,10 +67,20 @@ def preds_to_probs(
 def to_int_label_array(
     X: Any, flatten_vector: bool = True, *, classes: Sequence[str] | None = None
 ) -> np.ndarray:
-    """Return labels as integers, of shape (rows,) unless `flatten_vector` is False.
+    """Turn labels into integers. `encode_labels` numbers several columns alike.
 
-    A missing value becomes -1. Class names are numbered by `classes`, or else in sorted order;
-    `encode_labels` numbers several columns alike.
+    Parameters
+    ----------
+    X : class numbers or names
+        A missing value becomes -1.
+    flatten_vector : bool
+        Whether `X` must be one column, which gets the shape (rows,).
+    classes : sequence of str, optional
+        The class names in order; by default, sorted.
+
+    Returns
+    -------
+    int array
 
     Examples
     --------
@@ -84,6 +103,10 @@ def filter_labels(
         Arrays of one length.
     filter_dict : dict of name to list of labels
         The unwanted labels of some of those arrays. -1 also matches a missing value.
+
+    Returns
+    -------
+    dict of name to array or None
 
     Examples
     --------

@@ -45,6 +45,10 @@ def as_votes(
     confidence : matrix of shape (rows, sources), optional
         The weight of each vote, normally 1. A vote of confidence 0 is dropped.
 
+    Returns
+    -------
+    Votes
+
     Examples
     --------
     >>> votes = as_votes([["spam", None, "spam"], [None, None, None], ["ham", "spam", None]])

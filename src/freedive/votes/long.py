@@ -47,6 +47,10 @@ def from_long(
     sources : sequence, optional
         Every source's name, in the order wanted; by default those in the table, sorted.
 
+    Returns
+    -------
+    Votes
+
     Examples
     --------
     >>> table = {"task": ["b", "b", "a"], "worker": ["Al", "Bo", "Al"], "label": [1, 1, 0]}

@@ -30,6 +30,18 @@ def from_monopolar(
     A positive cell is a vote with that confidence. Given a `threshold`, a cell above it is a vote
     with confidence 1. Outcome j of the result is column j.
 
+    Parameters
+    ----------
+    L : monopolar matrix of shape (rows, sources)
+    polarities : sequence of shape (sources,)
+        The class that each source votes for.
+    cardinality, classes : as in `as_votes`
+    threshold : float, optional
+
+    Returns
+    -------
+    Votes
+
     Examples
     --------
     >>> from_monopolar([[1, 0, 0.5], [0, 0, 0]], polarities=[0, 1, 1]).counts().tolist()

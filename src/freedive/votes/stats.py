@@ -49,6 +49,16 @@ class Tally:
 def tally(votes: Votes) -> Tally:
     """Count coverage, overlaps and conflicts.
 
+    Parameters
+    ----------
+    votes : Votes
+
+    Returns
+    -------
+    Tally
+
+    Examples
+    --------
     >>> from freedive.votes import as_votes
     >>> found = tally(as_votes([[0, 1, -1], [1, -1, 1], [-1, -1, 0], [-1, -1, -1]]))
     >>> found.covered, found.overlaps.tolist(), found.conflicts.tolist()
@@ -132,9 +142,18 @@ def agreements(votes: Votes) -> np.ndarray:
 def co_votes(votes: Votes, weights: np.ndarray | None = None) -> sp.csr_array:
     """Count the rows that each pair of outcomes shares, each row `weights` times if given.
 
-    Returns a symmetric float matrix of shape (outcomes, outcomes), whose diagonal holds each
-    outcome's own count. It can have as many entries as there are pairs of votes on a row.
+    Parameters
+    ----------
+    votes : Votes
+    weights : array of shape (rows,), optional
 
+    Returns
+    -------
+    sparse matrix of shape (outcomes, outcomes)
+        Symmetric, with each outcome's own count on the diagonal.
+
+    Examples
+    --------
     >>> from freedive.votes import as_votes
     >>> co_votes(as_votes([[0, 1], [0, 1], [0, -1]])).toarray().tolist()
     [[3.0, 2.0], [2.0, 2.0]]
@@ -161,12 +180,27 @@ def co_votes(votes: Votes, weights: np.ndarray | None = None) -> sp.csr_array:
 def patterns(
     votes: Votes, weights: np.ndarray | None = None
 ) -> tuple[Votes, np.ndarray, np.ndarray]:
-    """Return the distinct rows, how many rows (or how much weight) each has, and each row's place.
+    """Merge equal rows.
 
     The distinct rows do not depend on the order of the input. To merge chunks, call this on their
     concatenated patterns with their counts as `weights`. Rows are compared by a 64-bit hash: among
     a million distinct rows, the chance that any two are confused is under one in ten million.
 
+    Parameters
+    ----------
+    votes : Votes
+    weights : array of shape (rows,), optional
+
+    Returns
+    -------
+    distinct : Votes
+    counts : array of shape (distinct rows,)
+        How many rows, or how much weight, each has.
+    places : int array of shape (rows,)
+        Each row's position in `distinct`.
+
+    Examples
+    --------
     >>> from freedive.votes import as_votes
     >>> distinct, counts, places = patterns(as_votes([[0, 1], [-1, 1], [0, 1]]))
     >>> len(distinct), counts[places].tolist()

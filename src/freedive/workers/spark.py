@@ -11,6 +11,7 @@ from uuid import uuid4
 import polars as pl
 
 from freedive.errors import require
+from freedive.workers.frames import is_from
 from freedive.workers.parts import PartitionedFrame, Parts, Work, guarded, opened
 
 pa = require("pyarrow", "spark")
@@ -85,7 +86,7 @@ def map_records(records: Any, work: Work) -> Iterator[Any]:
     """Run `work` on each partition of an RDD's records, or of a frame's rows."""
     if not isinstance(records, pyspark.RDD):
         frame = _usable(records)
-        if not hasattr(frame, "rdd"):  # Spark Connect
+        if is_from(frame, "pyspark.sql.connect.dataframe", "DataFrame"):  # it has no RDD
             rows = SparkParts(frame, partial(_rows, frame.schema))
             return iter(
                 rows.map(lambda number, lists: work(number, itertools.chain.from_iterable(lists)))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from freedive.classes import ABSTAIN, Classes
+from freedive.classes import ABSTAIN, Classes, number_in
 from freedive.errors import InputError, listing
 from freedive.progress import step
 from freedive.rules import Ballots, Documents, find_hits
@@ -113,16 +113,19 @@ class BaseLFApplier:
         for part in parts:
             table = np.array([(answer[0], numbers[answer]) for answer in part.answers], np.int64)
             columns, values = table.reshape(-1, 2).T
-            matrix[start + part.rows, columns[part.codes]] = values[part.codes]
+            cells = (np.arange(start, start + len(part.lengths)) * len(self._lfs)).repeat(
+                part.lengths
+            )
+            matrix.put(cells + columns.take(part.codes), values.take(part.codes))
             start += len(part.lengths)
         return matrix
 
     def _class_numbers(self, parts: Sequence[Ballots]) -> dict[Answer, int]:
         answers = list(dict.fromkeys(answer for part in parts for answer in part.answers))
-        names = [str(label) for _, label in answers if not str(label).isdecimal()]
+        names = [str(label) for _, label in answers if number_in(label) is None]
         if not names and self.classes is None:
-            return {answer: int(answer[1]) for answer in answers}
-        if not self._listed and (numbers := [a for a in answers if str(a[1]).isdecimal()]):
+            return {answer: number_in(answer[1]) or 0 for answer in answers}
+        if not self._listed and (numbers := [a for a in answers if number_in(a[1]) is not None]):
             raise InputError(
                 f"{self._blame(parts, numbers[0])}, and other answers are names: "
                 f"{listing(self.classes or Classes.among(names))}. "

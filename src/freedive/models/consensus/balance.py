@@ -108,7 +108,10 @@ class Balance:
         return normalised(sizes if self._default is None else self._beside_default(sizes))
 
     def _evened(self, sizes: np.ndarray, evidence: np.ndarray) -> np.ndarray:
-        """Shrink the log sizes to their mean, as far as noise can explain their spread."""
+        """Shrink the log sizes toward their weighted mean m, as in empirical Bayes.
+
+        A log size x becomes m + (x - m) v^2 / (v^2 + evenness^4), where v is their variance.
+        """
         logs, say = np.log(sizes), np.minimum(evidence, np.median(evidence))
         mean = np.average(logs, weights=say)
         variance = np.average((logs - mean) ** 2, weights=say)
@@ -116,7 +119,10 @@ class Balance:
         return np.exp(mean + real * (logs - mean))
 
     def _beside_default(self, sizes: np.ndarray) -> np.ndarray:
-        """Give the other classes their right hits and missed rows, and the default the rest."""
+        """Size the classes beside a default, which gets the rows that they leave.
+
+        Together they have precision * hits + missed rows, and none more than hits * (1 + reach).
+        """
         named, own, settings = self._named, self._own, self._settings
         sizes[self._default] = 0
         sizes *= (settings.precision * own[named].sum() + self._missed + NO_ROWS) / sizes.sum()

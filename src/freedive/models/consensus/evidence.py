@@ -88,7 +88,10 @@ class Evidence:
         return masses
 
     def corrected_to_teach(self, logits: Logits) -> Logits:
-        """Correct the logits by any gold labels, and make them surer as far as those have a say."""
+        """Apply the gold labels' `Correction`, for the labels of the next round of self-training.
+
+        The logits are then multiplied by (1 + say)^2, so that corrected labels teach more firmly.
+        """
         return self._sharpened(self._correct(logits), 2)
 
     def corrected(self, logits: Logits) -> Logits:
@@ -98,7 +101,7 @@ class Evidence:
 
     @property
     def _heat(self) -> float:
-        """Self-taught logits are too sure of themselves, by this factor, to be corrected."""
+        """The temperature, 1 + say, by which self-taught logits are divided before a correction."""
         return 1 + self.say if self.learners else 1
 
     def _correct(self, logits: Logits) -> Logits:

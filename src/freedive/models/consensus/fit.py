@@ -66,10 +66,11 @@ def solve(problem: Problem, rows: Rows, settings: Settings) -> Solution:
 def _cooling(
     evidence: Evidence, logits: np.ndarray, alone: np.ndarray, claims: np.ndarray
 ) -> float:
-    """Return the factor that makes self-taught logits as sure as they may be. No label changes.
+    """Return the factor on the final logits (temperature scaling). It changes no label.
 
-    The sharpening, which served to choose the labels, is taken back. The rows with a vote call for
-    `restraint` too. Gold rows with a say have shown how sure the model may be, and replace both.
+    Self-training makes a model too sure. The factor is the smaller of two: one undoes `sharpening`,
+    and one is the `restraint` of the rows with a vote. Random gold labels have calibrated the
+    logits already, so the factor moves toward 1 by their `say`.
     """
     problem = evidence.problem
     unsharpened = evidence.settings.sharpening ** -(1 if problem.guesses_default else 2)

@@ -22,7 +22,7 @@ UNKNOWN = 3.0  # the standard deviation of a logit that nothing is known about
 
 
 def say_of(n_rows: int, settings: Settings) -> float:
-    """Return how far so many gold rows are listened to, from 0 to 1."""
+    """Return the share of trust that gold labels get: n / (n + `gold_rows`), for n rows."""
     return float(n_rows / (n_rows + settings.gold_rows))
 
 
@@ -74,7 +74,7 @@ class Correction:
         ]
 
     def corrected(self) -> Logits:
-        """Return the logits as the gold labels would have them."""
+        """Return the logits at the regression's most probable weights (its MAP estimate)."""
         dual = solve_dual(self._labels, self._scores, self._change)
         factors, (_, by_cue, *by_column) = self._weights(dual)
         factors = self._factor_doubt * factors[1:]
@@ -90,11 +90,14 @@ class Correction:
         return logits
 
     def _weights(self, dual: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
-        """Return X' dual, for X the terms scaled by their priors: the factors, then the blocks."""
+        """Return the weights w = X' dual. X has the terms, each times its prior's spread.
+
+        They come as the factors, and then as a matrix for each block of columns.
+        """
         return np.tensordot(self._parts, dual, 2), [block.T @ dual.T for block in self._blocks]
 
     def _change(self, dual: np.ndarray) -> np.ndarray:
-        """Return X X' dual."""
+        """Return what those weights add to the gold rows' logits: X w = X X' dual."""
         factors, slopes = self._weights(dual)
         by_blocks = sum((block @ own).T for block, own in zip(self._blocks, slopes, strict=True))
         return np.tensordot(factors, self._parts, 1) + by_blocks

@@ -20,7 +20,7 @@ BLOCK_ROWS = 4096
 
 
 @dataclass(frozen=True, eq=False)
-class Hints:
+class Clues:
     """What a `TermLearner` knows beside the labels.
 
     Attributes
@@ -86,7 +86,7 @@ class Learner(ABC):
         return np.array([self._merge @ row for row in values], np.float32)
 
     @abstractmethod
-    def learn(self, masses: np.ndarray, hints: Hints) -> Lesson:
+    def learn(self, masses: np.ndarray, clues: Clues) -> Lesson:
         """Learn from each row's mass in each class."""
 
     def in_given_units(self, slopes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -107,13 +107,13 @@ class TermLearner(Learner):
         super().__init__(vectors, group, weights)
         self.settings, self.most_weight = settings, settings.term_weight
 
-    def learn(self, masses: np.ndarray, hints: Hints) -> Lesson:
+    def learn(self, masses: np.ndarray, clues: Clues) -> Lesson:
         masses = self.merge(masses)
         counts = np.ascontiguousarray((self.vectors.T @ masses.T).T)
         sizes = counts.sum(axis=1, keepdims=True) + 1
         lift = sizes.sum() / sizes
-        if hints.names is not None:
-            counts[hints.names.nonzero()] += self.settings.gold_weight * hints.names.data
+        if clues.names is not None:
+            counts[clues.names.nonzero()] += self.settings.gold_weight * clues.names.data
         rates = counts * lift + np.float32(self.settings.smoothing)
         logs = np.log(rates)
         gains = self._gains(rates, logs, counts.sum(axis=0))
@@ -126,7 +126,7 @@ class TermLearner(Learner):
             return (scores - scores.mean(axis=0)).take(self.group, axis=1)
 
         scores = context = held_out(self.vectors)
-        if (keywords := hints.keywords) is not None:
+        if (keywords := clues.keywords) is not None:
             context = (scores - held_out(keywords.vectors)) / keywords.rest[self.group]
         return Lesson(scores, context, slopes)
 
@@ -162,7 +162,7 @@ class FeatureLearner(Learner):
         slopes = slopes * self.scale[:, None]
         return slopes, -self.mean @ slopes
 
-    def learn(self, masses: np.ndarray, hints: Hints) -> Lesson:
+    def learn(self, masses: np.ndarray, clues: Clues) -> Lesson:
         masses = self.merge(masses)
         targets = masses / np.maximum(masses.sum(axis=0), TINY)
         shares = (targets @ self.weights / self.weights.sum())[:, None]

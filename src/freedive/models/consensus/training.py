@@ -14,7 +14,7 @@ from freedive.models.consensus.balance import Balance
 from freedive.models.consensus.calibration import fit_factor
 from freedive.models.consensus.evidence import Evidence
 from freedive.models.consensus.keywords import Keywords
-from freedive.models.consensus.learners import Hints, TermLearner
+from freedive.models.consensus.learners import Clues, TermLearner
 from freedive.models.consensus.logits import Logits
 from freedive.models.sources.sample import TINY, normalised, softmax
 
@@ -28,7 +28,7 @@ def self_train(
     """
     problem, settings, learners = evidence.problem, evidence.settings, evidence.learners
     balance = Balance(problem, claims, evidence.counts, settings)
-    hints = _hints(evidence, balance, space)
+    clues = _clues(evidence, balance, space)
     logits = evidence.voted(balance.shares)
     by_rules = normalised((claims > 0) * softmax(logits.total))
     if problem.default is not None:
@@ -43,7 +43,7 @@ def self_train(
         masses = evidence.with_gold(masses, settings.gold_weight)
         read, context, slopes = np.zeros_like(claims), np.zeros_like(claims), []
         for i, learner in enumerate(learners):
-            lesson = learner.learn(masses, hints)
+            lesson = learner.learn(masses, clues)
             factors[i] = fit_factor(
                 lesson.scores, logits.voted, balance.shares, evidence.weights, factors[i]
             )
@@ -72,11 +72,11 @@ def _labels(evidence: Evidence, logits: Logits, shares: np.ndarray) -> np.ndarra
     return masses / masses.sum(axis=0).max()
 
 
-def _hints(evidence: Evidence, balance: Balance, space: "text_features.TextSpace | None") -> Hints:
+def _clues(evidence: Evidence, balance: Balance, space: "text_features.TextSpace | None") -> Clues:
     """Find the vectors of the classes' names and, beside a default class, the keywords."""
     problem, terms = evidence.problem, evidence.learners[0]
     if space is None or not isinstance(terms, TermLearner):
-        return Hints()
+        return Clues()
     names = keywords = None
     if problem.names is not None:
         # Neither a number nor a default class's name, such as "other", says what is in the class.
@@ -89,4 +89,4 @@ def _hints(evidence: Evidence, balance: Balance, space: "text_features.TextSpace
         hits = terms.merge(balance.hits) > 0
         keywords = Keywords.find(terms.vectors, hits, evidence.settings.precision)
         balance.variety = keywords.variety
-    return Hints(names, keywords)
+    return Clues(names, keywords)

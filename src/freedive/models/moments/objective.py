@@ -41,5 +41,5 @@ class Objective:
         return Evaluation(value, gradient, pull)
 
     def confine(self, q: Any) -> Any:
-        """Return the nearest q that is allowed."""
+        """Clip q to its bounds: from `FLOOR` times the class balance up to 1."""
         return self._loss.device.xp.maximum(q, FLOOR * self._loss.balance).clip(None, 1)

@@ -90,7 +90,7 @@ def _near(correlations: np.ndarray, one_sided: np.ndarray, disagreement: float) 
 
 def _components(linked: np.ndarray) -> np.ndarray:
     """Return, for each node of a graph, the first node that it is connected to."""
-    first = np.arange(len(linked))
-    while (first != (lowest := np.where(linked, first, first[:, None]).min(axis=1))).any():
-        first = lowest
-    return first
+    from scipy.sparse.csgraph import connected_components  # slow to import, and seldom needed
+
+    _, labels = connected_components(linked, directed=False)
+    return np.unique(labels, return_index=True)[1][labels]

@@ -79,7 +79,7 @@ def call_functions(functions: Sequence[Any], documents: Documents) -> Hits:
     No function sees another's changes to a record, and the records stay as they are. A
     preprocessor that functions share runs once a row.
     """
-    codes = np.empty((len(functions), len(documents)), np.int32)
+    codes = np.empty((len(documents), len(functions)), np.int32)
     known, faults, start = [_Codes() for _ in functions], [], 0
     calls = [_unwrap(function) for function in functions]
     for batch in batches(documents.records, documents.tolerant, documents.first_row):
@@ -89,7 +89,7 @@ def call_functions(functions: Sequence[Any], documents: Documents) -> Hits:
             if documents.booleans and not BOOLEANS.isdisjoint(map(type, results)):
                 results = [_Boolean(bool(r)) if type(r) in BOOLEANS else r for r in results]
             try:
-                codes[j, start:stop] = np.frombuffer(
+                codes[start:stop, j] = np.frombuffer(
                     bytes(map(known[j].__getitem__, results)), "u1"
                 )
             except (KeyError, TypeError, ValueError, OverflowError):  # or over 255 classes
@@ -100,14 +100,15 @@ def call_functions(functions: Sequence[Any], documents: Documents) -> Hits:
                     if not documents.tolerant:
                         raise error from error.__cause__
                     faults.append(Fault(row, error.name, error.problem, len(failed)))
-                codes[j, start:stop] = [code or 0 for code in found]
+                codes[start:stop, j] = [code or 0 for code in found]
         if documents.advance:
             documents.advance(stop - start)
         start = stop
     answers = [(j, label) for j, own in enumerate(known) for label in own.labels]
-    before = np.cumsum([-1, *(len(own.labels) for own in known[:-1])])
-    rows, which = np.nonzero(codes.T)
-    return Hits(answers, rows, codes[which, rows] + before[which], None, tuple(faults))
+    voted = codes > 0
+    codes += np.cumsum([-1, *(len(own.labels) for own in known[:-1])], dtype=np.int32)
+    rows = np.arange(len(codes)).repeat(np.count_nonzero(voted, axis=1))
+    return Hits(answers, rows, codes[voted], None, tuple(faults))
 
 
 def _unwrap(function: LabelingFunction) -> tuple[Callable[[Any], Any], list]:

@@ -24,8 +24,19 @@ def add_slice_labels(dataloader: DictDataLoader, base_task: Task, S: np.recarray
 
     Parameters
     ----------
+    dataloader : DictDataLoader
+    base_task : Task
     S : record array of shape (rows,)
         A slicing applier's result. A row is in the slices whose field is positive.
+
+    Examples
+    --------
+    >>> from freedive.classification import DictDataset
+    >>> loader = DictDataLoader(DictDataset.from_tensors(torch.eye(2), torch.ones(2), "train"))
+    >>> S = np.rec.fromarrays([[1, 0]], names="short")
+    >>> add_slice_labels(loader, Task("task", nn.ModuleDict(), []), S)
+    >>> loader.dataset.Y_dict["task_slice:short_ind"]
+    tensor([1, 0])
     """
     dataset = dataloader.dataset
     if base_task.name not in dataset.Y_dict:
@@ -51,6 +62,15 @@ def convert_to_slice_tasks(base_task: Task, slice_names: Sequence[str]) -> list[
 
     The last operation of `base_task` must be a linear head. In the result it reads a mixture of
     the experts' features. `base_task` is not changed, and shares its modules with the result.
+
+    Parameters
+    ----------
+    base_task : Task
+    slice_names : sequence of str
+
+    Returns
+    -------
+    list of Task
 
     Examples
     --------
