@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 # The one release that is tested. Any release from the extra's lower bound up should work.
 TORCH = torch==2.13.0
-EXTRAS = dask,encoder,nlp,s3,spacy,spark,torch
+EXTRAS = dask,documents,encoder,nlp,s3,spacy,spark,torch
 
 .PHONY: demo test lowest lint docs bench parity peers
 
@@ -36,7 +36,7 @@ bench: .venv/dev peers  ## needs FREEDIVE_DATA: see docs/benchmarks.md
 parity: .venv/dev peers
 	$(BIN)/python benchmarks/parity/run.py
 
-peers: .peers/snorkel/ready .peers/quantgov/ready
+peers: .peers/documents/ready .peers/snorkel/ready .peers/quantgov/ready
 
 .venv/core: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -53,6 +53,11 @@ peers: .peers/snorkel/ready .peers/quantgov/ready
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install -q $(TORCH) snorkel crowd-kit sentence-transformers spacy pyspark 'dask[dataframe,distributed]'
 	$(@D)/bin/pip install -q --no-deps flippers
+	touch $@
+
+.peers/documents/ready:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install -q 'markitdown[docx,pdf]' pypdf python-docx
 	touch $@
 
 # QuantGov downloads data at import if NLTK is installed, so it has an environment without it.

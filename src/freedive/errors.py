@@ -10,6 +10,17 @@ class InputError(ValueError):
     """A mistake in the user's files, rules or arguments. The message says where and what to do."""
 
 
+class RowError(InputError):
+    """A mistake in one document. Whoever knows the corpus can say where its `row`, from 0, is."""
+
+    def __init__(self, row: int, problem: str) -> None:
+        super().__init__(row, problem)
+        self.row, self.problem = row, problem
+
+    def __str__(self) -> str:
+        return f"Row {self.row + 1:,}: {self.problem}"
+
+
 class MissingExtraError(ImportError):
     """An optional dependency is not installed. The message gives the install command."""
 

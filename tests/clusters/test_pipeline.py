@@ -142,3 +142,26 @@ def test_a_scheduler_with_no_worker_is_waited_for_aloud(topics, tmp_path, capsys
         found = freedive.label(frame, rules, scheduler=cluster.scheduler_address)
     same(found, freedive.label(frame, rules))
     assert "has no worker. Waiting" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("kind", ["dask", "spark"])
+def test_passages_and_kept_columns(topics, request, kind):
+    frame, rules = topics(200)
+    frame = frame.with_columns(pl.col("text") + "\n\n" + pl.col("text").reverse(), n=1)
+    options = {"split": "paragraphs", "keep": "all", "id": ["id", "n"]}
+    if kind == "dask":
+        run = freedive.fit(as_dask(frame), rules, **options)
+        found = run.labels.compute()
+    else:
+        spark = request.getfixturevalue("spark")
+        run = freedive.fit(spark.createDataFrame(frame.to_arrow()), rules, **options)
+        found = run.labels.toArrow()
+    same(found, freedive.label(frame, rules, **options))
+    assert run.documents["passages"].to_list() == [2] * 200
+
+
+def test_a_dask_partition_whose_column_is_all_missing(topics):
+    frame, rules = topics(200)
+    frame = frame.with_columns(note=pl.when(pl.col("id") > "00150").then(pl.lit("x")))
+    rules = [*rules, freedive.WhereRule("noted", "cat", "note = 'x'")]
+    same(freedive.label(as_dask(frame), rules).compute(), freedive.label(frame, rules))

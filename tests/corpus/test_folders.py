@@ -15,15 +15,15 @@ def folder(write, tmp_path):
 
 
 ROWS = [
-    ("spam/10.md", "spam", ""),
-    ("spam/deep/2.txt", "spam", "un café\n"),
-    ("top", None, "At the top"),
+    ("spam/10.md", "spam", None, ""),
+    ("spam/deep/2.txt", "spam", "deep", "un café\n"),
+    ("top", None, None, "At the top"),
 ]
 
 
 def test_a_folder_has_an_id_a_folder_and_a_text(folder, read):
     corpus = open_corpus(folder)
-    assert (corpus.columns, corpus.id_columns) == (["id", "folder", "text"], ("id",))
+    assert (corpus.columns, corpus.id_columns) == (["id", "folder", "folder2", "text"], ("id",))
     assert read(folder).rows() == ROWS
     assert corpus.locate(2) == str(folder / "top")
     assert corpus.files == [folder / row[0] for row in ROWS]
@@ -38,7 +38,7 @@ def test_system_files_and_earlier_output_are_no_documents(folder, write, read):
     assert read(folder).rows() == ROWS
 
 
-@pytest.mark.parametrize(("name", "data"), [("scan.pdf", b"%PDF-1.7"), ("gold.csv", b"id,label")])
+@pytest.mark.parametrize(("name", "data"), [("scan.png", b"\x89PNG"), ("gold.csv", b"id,label")])
 def test_a_file_that_is_no_document_is_named(folder, write, name, data):
     write(f"docs/spam/{name}", data)
     with pytest.raises(InputError, match=name):

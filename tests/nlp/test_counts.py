@@ -135,3 +135,10 @@ def test_each_command(words, expected, tmp_path):
         app, ["nlp", name, str(tmp_path / "c.csv"), *rest], catch_exceptions=False
     )
     assert result.stdout_bytes.decode().split("\r\n") == [*expected.split(), ""]
+
+
+@pytest.mark.parametrize("regex", [False, True])
+def test_word_edges_follow_each_script(regex):
+    corpus = pl.DataFrame({"id": ["a"], "text": ["上海感谢您 배송이 STRASSE cats"]})
+    terms = ["上海", "배송", "straße", "cat"]
+    assert nlp.OccurrenceCounter.table(corpus, terms=terms, regex=regex).row(0)[1:] == (1, 1, 1, 0)

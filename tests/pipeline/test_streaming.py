@@ -8,7 +8,8 @@ from polars.testing import assert_frame_equal
 
 import freedive
 from freedive import InputError, KeywordRule, features, labeling_function
-from freedive.pipeline import cache, sampling
+from freedive.pipeline import sampling
+from freedive.storage import cache
 
 
 @pytest.fixture(scope="module")

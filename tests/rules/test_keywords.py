@@ -130,3 +130,8 @@ def test_a_new_kind_of_rule_is_one_method():
     rules = [Shouting("loud", "spam"), KeywordRule("mum", "ham", ["mum"])]
     labels = freedive.label(pl.DataFrame({"text": ["BUY NOW", "hi mum"]}), rules)
     assert labels["rules"].to_list() == ["loud", "mum"]
+
+
+@pytest.mark.parametrize(("keyword", "text"), [("kapı", "KAPI"), ("λόγος", "ΛΟΓΟΣ")])
+def test_capitals_follow_each_script(keyword, text):
+    assert KeywordRule("rule", 1, [keyword])(text) == KeywordRule("rule", 1, [text])(keyword) == 1

@@ -48,7 +48,7 @@ def test_a_condition_sees_one_document_and_no_file(condition):
     [
         ("starz > 1", "starz.*'Stars', 'Word count'"),
         ("Stars", "true or false"),
-        ("text > 1", "compare"),
+        ("text > 1", "not a plain number"),
     ],
 )
 def test_a_condition_that_does_not_fit_the_columns(condition, message):
@@ -80,7 +80,7 @@ def test_patterns_ignore_how_accents_and_apostrophes_are_saved():
 def test_dates_are_compared_as_dates_or_refused(condition):
     rule = WhereRule("late", "new", f"{condition} AND note <> '7'")
     assert rule({"day": "2024-12-03", "note": "8"}) == "new"
-    with pytest.raises(InputError, match=r"'day' holds '25/01/2023'.*STRPTIME"):
-        rule({"day": "25/01/2023", "note": "8"})
+    with pytest.raises(InputError, match=r"'day' holds '03/12/2024'.*STRPTIME"):
+        rule({"day": "03/12/2024", "note": "8"})
     told = WhereRule("late", "new", rule.where.replace("day", "STRPTIME(day, '%d/%m/%Y')"))
     assert [told({"day": day, "note": "8"}) for day in ("25/01/2023", "03/12/2024")] == [-1, "new"]

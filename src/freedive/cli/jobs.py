@@ -22,6 +22,8 @@ def label(
         list[str] | None,
         Option(metavar="COL", help="Give scores for each value of a column. May be repeated."),
     ] = None,
+    split: options.Split = None,
+    keep: options.Keep = None,
     encoder: options.Encoder = None,
     multilabel: options.Multilabel = False,
     format: Annotated[str, Option(metavar="csv|parquet", help="The labels' format.")] = "csv",
@@ -37,7 +39,8 @@ def label(
     run = pipeline.fit(**arguments)
     run.save(output, format)
     print(report.as_text(run.report))
-    print(f"\nWrote labels.{format}, model.freedive, report.html and report.json in {output}")
+    tables = ", ".join([f"labels.{format}", *["documents.csv"] * bool(split)])
+    print(f"\nWrote {tables}, model.freedive, report.html and report.json in {output}")
 
 
 @options.reads_corpus
@@ -51,6 +54,8 @@ def predict(
     rules: Annotated[
         list[Path] | None, Option(metavar="FILE", help="The Python rules that the model needs.")
     ] = None,
+    split: options.Split = None,
+    keep: options.Keep = None,
     encoder: options.Encoder = None,
     scheduler: options.Scheduler = None,
     cache: options.Cache = True,
@@ -60,7 +65,8 @@ def predict(
     arguments = _arguments(locals())
     from freedive.pipeline.predicting import Prediction
 
-    Prediction(arguments).write()
+    (job := Prediction(arguments)).write()
+    options.tell(job.notes)
 
 
 @options.reads_corpus
@@ -69,6 +75,7 @@ def suggest(
     rules: options.Rules = None,
     top: Annotated[int, Option(metavar="N", min=1, help="The most rules to propose.")] = 10,
     gold: options.Gold = None,
+    split: options.Split = None,
     encoder: options.Encoder = None,
     multilabel: options.Multilabel = False,
     scheduler: options.Scheduler = None,

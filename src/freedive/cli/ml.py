@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 from freedive.cli.nlp import Outfile, Precision
-from freedive.cli.options import Corpus, reads_corpus
+from freedive.cli.options import Corpus, reads_corpus, tell
 
 app = Typer(help="Evaluate, train and apply classifiers.", no_args_is_help=True)
 
@@ -96,7 +96,7 @@ def estimate(
 
     ml.write_estimates(
         estimator,
-        open_corpus(corpus, **reading),
+        opened := open_corpus(corpus, **reading),
         outfile,
         probability=probability,
         precision=precision,
@@ -104,3 +104,4 @@ def estimate(
         trusted=trust or (),
         modeldefs=modeldefs,
     )
+    tell(opened.notes)

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from freedive.cli.options import READING, Corpus, reads_corpus
+from freedive.cli.options import READING, Corpus, reads_corpus, tell
 
 app = Typer(help="Count words and terms, and measure readability.", no_args_is_help=True)
 
@@ -41,7 +41,9 @@ def _measure(command: Callable[..., None]) -> None:
         from freedive.corpus import open_corpus
 
         reading = {name: options.pop(name) for name in READING}
-        nlp.commands[command.__name__].write(open_corpus(corpus, **reading), **options)
+        corpus = open_corpus(corpus, **reading)
+        nlp.commands[command.__name__].write(corpus, **options)
+        tell(corpus.notes)
 
     app.command(command.__name__)(reads_corpus(run))
 

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,12 +13,15 @@ Corpus = Annotated[
     list[Path],
     Argument(
         metavar="CORPUS...",
-        help="CSV, TSV, JSON Lines, JSON, Parquet or xlsx files, or a folder of text files or with "
-        "a driver.py.",
+        help="Tables (CSV, JSON, Parquet, xlsx), documents (text, PDF, Word, HTML, XML, e-mail), "
+        "folders or archives of those, or a folder with a driver.py.",
     ),
 ]
 Text = Annotated[str | None, Option(metavar="COL", help="The text column, if it is not evident.")]
-Id = Annotated[str | None, Option(metavar="COL", help="The column that identifies a document.")]
+Id = Annotated[
+    list[str] | None,
+    Option(metavar="COL", help="The column that identifies a document. May be repeated."),
+]
 Columns = Annotated[
     str | None, Option(metavar="A,B", help="Names for the columns of a file with no header.")
 ]
@@ -29,7 +33,14 @@ Sheet = Annotated[
 ]
 Rules = Annotated[
     list[Path] | None,
-    Option(metavar="FILE", help="A TOML or Python rules file. May be repeated."),
+    Option(metavar="FILE", help="A TOML or Python rules file, or a dictionary. May be repeated."),
+]
+Split = Annotated[
+    str | None,
+    Option(metavar="paragraphs|sentences|pages", help="Label passages of the documents."),
+]
+Keep = Annotated[
+    str | None, Option(metavar="A,B|all", help="Copy these columns of the corpus to the labels.")
 ]
 Gold = Annotated[
     str | None, Option(metavar="COL|FILE", help="True labels for some documents, to learn from.")
@@ -42,10 +53,18 @@ Encoder = Annotated[
 ]
 Multilabel = Annotated[bool, Option("--multilabel", help="Decide each class on its own.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
-Cache = Annotated[bool, Option(help="Keep text features between runs.")]
+Cache = Annotated[bool, Option(help="Keep extracted texts and their features between runs.")]
 
 
 READING = {"text": Text, "id": Id, "columns": Columns, "encoding": Encoding, "sheet": Sheet}
+
+
+def tell(notes: list[str]) -> None:
+    """Say on stderr what was chosen or passed over in reading a corpus."""
+    from freedive.report.wording import harmless
+
+    for note in notes:
+        print(harmless(note, 500), file=sys.stderr)
 
 
 def reads_corpus(command: Callable[..., None]) -> Callable[..., None]:

@@ -66,7 +66,7 @@ def text_column(sample: pl.DataFrame, ids: Iterable[str], where: object) -> str:
         return find_column("text", sample.columns, where)
     strings = sample.select(pl.col(pl.String)).drop(*ids, "id", strict=False)
     prose = [column.name for column in strings if _is_prose(column)]
-    named = [name for name in strings.columns if fold(name) in TEXT_NAMES]
+    named = [name for name in strings.columns if fold(name.rpartition(".")[2]) in TEXT_NAMES]
     if len(named) == 1 and (named[0] in prose or not prose):
         return named[0]
     rest = prose or strings.columns

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from freedive.corpus.archives import Scratch
 from freedive.corpus.columns import find_column, matching, text_column
 from freedive.corpus.ids import IdCheck, IdError
 from freedive.corpus.inference import convert, infer_types, merged_types
@@ -17,7 +18,7 @@ from freedive.corpus.limits import (
     MAX_DOCUMENT_BYTES,
     too_large,
 )
-from freedive.corpus.sources import ROW, Source
+from freedive.corpus.sources import PROBLEM, ROW, Source
 from freedive.errors import InputError
 
 Batch = tuple[Source, pl.DataFrame]
@@ -33,36 +34,50 @@ class Corpus:
         The column of texts.
     id_columns : tuple of str
         The columns that name each document. Empty if there are none.
-    notes : list of str
-        Choices that were made in reading, such as which sheets.
+    fields : list of str
+        The dotted names of nested fields, which can be asked for as columns are.
     """
 
-    def __init__(self, sources: Sequence[Source], *, text: str | None, id: str | None) -> None:
-        self._own = _align(sources)
-        self.columns = list(dict.fromkeys(name for own in self._own.values() for name in own))
-        self.notes = [source.note for source in sources if source.note]
+    def __init__(
+        self, sources: Sequence[Source], *, text: str | None, ids: Sequence[str], scratch: Scratch
+    ) -> None:
+        self._own, self._scratch = _align(sources), scratch
+        self._all = list(dict.fromkeys(name for own in self._own.values() for name in own))
         self._kept: list[Batch] | None = None
         self._types: dict[str, Any] = {}
         first, sample = self._start()
-        self.id_columns = (self._shared(id),) if id else self._index()
+        fields = {name for source in sources for name in source.fields}
+        self.id_columns = tuple(dict.fromkeys(map(self._shared, ids))) or self._index()
+        if not text and any(c.dtype == pl.String and c.name not in fields for c in sample):
+            sample = sample.drop(fields & set(sample.columns) - set(matching("data.text", fields)))
         self.text = self._shared(text or text_column(sample, self.id_columns, first.name))
+        self.fields = [name for name in self._all if name in fields - {self.text, *self.id_columns}]
+        self.columns = [name for name in self._all if name not in (*self.fields, PROBLEM)]
         self._ids_checked = not self.id_columns
-        if id or self._kept is not None:  # otherwise the first pass checks them as it goes
+        if ids or self._kept is not None:  # otherwise the first pass checks them as it goes
             self._check()
         if not self.id_columns:
             self._adopt_id()
 
+    @property
+    def notes(self) -> list[str]:
+        """Choices made in reading, such as which sheets, and the files so far that gave no text."""
+        return [note for source in self._own for note in source.notes]
+
     @cached_property
     def files(self) -> list[Path]:
         """The files that are read."""
-        return list(dict.fromkeys(path for source in self._own for path in source.files()))
+        read = (path for source in self._own for path in source.files())
+        return list(dict.fromkeys([*self._scratch.packed, *read]))
 
     @property
     def in_memory(self) -> bool:
         """Whether the corpus is small, and so was read once and kept."""
         return self._kept is not None
 
-    def chunks(self, columns: Iterable[str] | None = None) -> Iterator[pl.DataFrame]:
+    def chunks(
+        self, columns: Iterable[str] | None = None, typed: bool = True
+    ) -> Iterator[pl.DataFrame]:
         """Yield the documents, up to 50,000 or about 32 MB of text at a time.
 
         Every pass has the same boundaries, and a column has one type in every chunk.
@@ -71,17 +86,19 @@ class Corpus:
         ----------
         columns : iterable of str, optional
             The columns wanted beside the text and the ids, which always come, as strings.
-            By default, all.
+            By default, all. Files whose text is extracted bring the column `PROBLEM` too.
+        typed : bool
+            Whether a text file's columns become numbers or booleans where all their cells are.
         """
         where = next(iter(self._own)).name
         asked = self.columns if columns is None else columns
-        wanted = {find_column(name, self.columns, where) for name in asked}
+        wanted = {find_column(name, [*self.columns, *self.fields], where) for name in asked}
         verbatim = {self.text, *self.id_columns}
-        names = [name for name in self.columns if name in wanted | verbatim]
-        self._settle_types([name for name in names if name not in verbatim])
+        names = [name for name in self._all if name in {*wanted, *verbatim, PROBLEM}]
+        types = self.types([name for name in names if name not in verbatim], typed)
         frames = (
             pl.DataFrame(
-                [frame[n] if n in verbatim else convert(frame[n], self._types[n]) for n in names]
+                [frame[n] if n in verbatim else convert(frame[n], types[n]) for n in names]
             )
             for frame in self._checked(names)
         )
@@ -99,7 +116,7 @@ class Corpus:
     def _start(self) -> Batch:
         """Return the first rows. A corpus that turns out to be small is kept."""
         batches, size = [], 0.0
-        for batch in self._batches(self.columns):
+        for batch in self._batches(self._all):
             batches.append(batch)
             size += batch[1].estimated_size()
             if size > KEPT_BYTES:
@@ -109,7 +126,7 @@ class Corpus:
         if not batches:
             raise InputError(f"There are no documents in {next(iter(self._own)).name}.")
         source, frame = batches[0]
-        return source, frame.head(1000)[list(self._own[source])]
+        return source, frame.head(1000)[[name for name in self._own[source] if name != PROBLEM]]
 
     def _shared(self, name: str) -> str:
         """Return the column of this name, which every source must have."""
@@ -134,19 +151,24 @@ class Corpus:
         for _ in self._checked([self.text, *self.id_columns]):
             pass
 
-    def _settle_types(self, names: list[str]) -> None:
-        names = [name for name in names if name not in self._types]
+    def types(self, names: Sequence[str], typed: bool = True) -> dict[str, Any]:
+        """Return the types that `chunks` gives some columns, other than the text and the ids."""
         stated = [
             {name: source.schema[own[name]] for name in names if name in own}
             for source, own in self._own.items()
         ]
         untyped = [name for name in names if any(s.get(name, 0) is None for s in stated)]
-        cells = (
-            pl.DataFrame([convert(frame[name], pl.String) for name in untyped])
-            for _, frame in self._batches(untyped)
+        found = dict.fromkeys(untyped, pl.String())
+        if typed:
+            new = [name for name in untyped if name not in self._types]
+            cells = (
+                pl.DataFrame([convert(f[n], pl.String) for n in new]) for _, f in self._batches(new)
+            )
+            self._types |= infer_types(cells, new)
+            found = {name: self._types[name] for name in untyped}
+        return merged_types(
+            [found, *({n: k for n, k in s.items() if k is not None} for s in stated)]
         )
-        typed = [{n: kind for n, kind in s.items() if kind is not None} for s in stated]
-        self._types |= merged_types([infer_types(cells, untyped), *typed])
 
     def _checked(self, names: list[str]) -> Iterator[pl.DataFrame]:
         """Yield frames whose texts and ids are strings, checking their sizes and uniqueness."""

@@ -4,6 +4,7 @@ import codecs
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from io import FileIO
 from pathlib import Path
 from typing import TextIO
@@ -27,6 +28,9 @@ BINARY_STARTS = (
     *(b"PK\x03\x04", b"\x1f\x8b", b"\xfd7zXZ"),  # archives
     *(b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"),  # images
 )
+# These are named as a guess, and often wrongly, so the text is detected all the same.
+WESTERN = {"utf-8", "utf-8-sig", "ascii", "iso8859-1", "cp1252"}
+SUPERSETS = {"gb2312": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}  # as browsers read them
 BOM = "\ufeff"
 BOM_STARTS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
@@ -67,6 +71,16 @@ def decode(data: bytes, where: object, encoding: str | None = None) -> str:
     except UnicodeError as error:
         raise _undecodable(where, encoding) from error
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+@cache
+def stated_encoding(encoding: str | None) -> str | None:
+    """Return the encoding that a driver, a page or a message names, if it is to be believed."""
+    try:
+        name = encoding and codecs.lookup(encoding).name
+    except LookupError:
+        raise InputError(f"The stated encoding {encoding!r} is not a known one.") from None
+    return None if name is None or name in WESTERN else SUPERSETS.get(name, encoding)
 
 
 def file_encoding(path: Path, encoding: str | None = None) -> str:

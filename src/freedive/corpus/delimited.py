@@ -31,6 +31,8 @@ class DelimitedFile(FileSource):
         check_stated_columns(dialect.sample, hints, path)
         self.dialect, self.header = dialect, dialect.header
         self.schema = dict.fromkeys(self.header.names.values())
+        if self.header.captions:
+            self.note(f"{self.name}: passed over the questions under the survey's header.")
         self._cells = dict.fromkeys(map(str, range(self.header.width)), pl.String)
         self._text_position = text_position(self.header, hints)
         top = head.split("\n", dialect.skipped_lines)[: dialect.skipped_lines]

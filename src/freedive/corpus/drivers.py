@@ -1,14 +1,12 @@
 """QuantGov's drivers for documents that lie in files, one in each."""
 
-import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatch
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from freedive.corpus.decoding import read_text
+from freedive.corpus.decoding import read_text, stated_encoding
 from freedive.corpus.scripts import anchored
 from freedive.corpus.structures import CorpusDriver, Document, Index, as_tuple
 from freedive.corpus.walking import Parts, walk
@@ -17,8 +15,6 @@ from freedive.storage import StrPath
 
 Entry = tuple[Index, Any]
 FileFilter = str | Callable[[Path], bool] | None
-# Drivers name these as a guess, often wrong for some of their files, so each file is detected.
-WESTERN = {"utf-8", "utf-8-sig", "ascii", "iso8859-1", "cp1252"}
 
 
 class FlatFileCorpusDriver(CorpusDriver):
@@ -207,15 +203,6 @@ class IndexDriver(FlatFileCorpusDriver):
         if table.width < 2:
             raise InputError(f"{self.index} needs index columns, and then a column of paths.")
         return table.fill_null("")
-
-
-@cache
-def stated_encoding(encoding: str | None) -> str | None:
-    """Return a driver's encoding if it is to be forced on every file, else None."""
-    try:
-        return None if encoding is None or codecs.lookup(encoding).name in WESTERN else encoding
-    except LookupError:
-        raise InputError(f"The driver's encoding {encoding!r} is not a known one.") from None
 
 
 def _files(directory: Path, keep: FileFilter) -> Iterator[tuple[Parts, Path]]:

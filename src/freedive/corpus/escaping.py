@@ -1,5 +1,6 @@
 """Write CSV in which no text runs as a spreadsheet formula, and undo that escape."""
 
+import json
 from io import BytesIO
 from typing import IO
 
@@ -51,6 +52,12 @@ def unescape(texts: pl.Series) -> pl.Series:
 
 def escape(column: pl.Series) -> pl.Series:
     """Put an apostrophe before each text that could run as a formula. Numbers are left alone."""
+    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):  # CSV has no such cell
+        cells = (
+            v if v is None else json.dumps(v, ensure_ascii=False, default=str)
+            for v in column.to_list()
+        )
+        return pl.Series(column.name, list(cells), pl.String)
     if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
         return column
     texts = column.cast(pl.String)

@@ -1,5 +1,6 @@
 """Read Parquet files, and frames and columns of pandas and Polars."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,15 @@ class ParquetFile(FileSource):
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        self.scan = pl.scan_parquet(path.absolute(), glob=False)
+        # Without this, Polars panics at a zone that is an offset, such as +05:30.
+        os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
+        self.scan = pl.scan_parquet(Path(path).absolute(), glob=False)
         try:
+            self.scan = self.scan.with_columns(
+                pl.nth(at).dt.convert_time_zone("UTC")
+                for at, kind in enumerate(self.scan.collect_schema().values())
+                if ":" in (getattr(kind, "time_zone", None) or "")
+            )
             self.schema = dict(self.scan.collect_schema())
             self.rows = self.scan.select(pl.len()).collect().item()
         except pl.exceptions.PolarsError as error:

@@ -31,12 +31,15 @@ class Header:
         The name of each column to keep, by its position.
     familiar : int
         How many of the names are ones that headers often have, or that the user gave.
+    captions : int
+        The rows under the names that describe the columns, and are no data.
     """
 
     start: int
     width: int
     names: dict[int, str]
     familiar: int = 0
+    captions: int = 0
 
     def apply(self, cells: pl.DataFrame) -> pl.DataFrame:
         """Name a frame of `ROW` and cells, make its empty cells null and drop its empty rows."""
@@ -58,7 +61,8 @@ def find_header(rows: Sequence[Cells], hints: Hints) -> Header:
     cells = [(cell or "").strip() for cell in rows[position]]
     used = {i for row in rows[position:] for i, cell in enumerate(row) if cell and cell.strip()}
     names = {i: name for i, name in enumerate(unique_names(cells)) if i in used}
-    return Header(position + 1, len(cells), names, _familiar(cells, hints))
+    start = position + 1 + _survey_rows(cells, rows[position + 1 : position + 3])
+    return Header(start, len(cells), names, _familiar(cells, hints), start - position - 1)
 
 
 def check_stated_columns(rows: Sequence[Cells], hints: Hints, where: object) -> None:
@@ -94,9 +98,17 @@ def _header_position(rows: Sequence[Cells], filled: list[int], hints: Hints) -> 
     return next((position for position in top if familiar[position] >= 2), wide)
 
 
+def _survey_rows(names: Cells, below: Sequence[Cells]) -> int:
+    """Count the rows of questions and of import ids that Qualtrics puts under its header."""
+    if len(below) == 2 and any((cell or "").startswith('{"ImportId"') for cell in below[1]):
+        return 2
+    pairs = set(zip(names, below[0], strict=False)) if below else set()
+    return int(bool(pairs & {("ResponseId", "Response ID"), ("StartDate", "Start Date")}))
+
+
 def _familiar(row: Cells, hints: Hints) -> int:
     names = {fold(cell) for cell in row if cell and len(cell) < 200}
-    stated = {fold(name) for name in (hints.text, hints.id) if name}
+    stated = {fold(name) for name in (hints.text, *hints.ids) if name}
     return len(names & USUAL_NAMES) + 2 * len(names & (stated - USUAL_NAMES))
 
 

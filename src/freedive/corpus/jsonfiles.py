@@ -22,7 +22,7 @@ class JsonFile(FileSource):
     def __init__(self, path: Path, hints: Hints) -> None:
         super().__init__(path)
         self.encoding = file_encoding(path, hints.encoding)
-        self._verbatim = {fold(hints.id or "id"), fold(hints.text or "text")}
+        self._verbatim = set(map(fold, (*(hints.ids or ["id"]), hints.text or "text")))
         self._records = None if self._has_lines() else self._load()
         self._rewritten: set[int] = set()
         found = [self._survey(number, *block) for number, block in enumerate(self._blocks())]

@@ -4,7 +4,9 @@ from freedive.errors import InputError
 
 MB = 2**20
 MAX_DOCUMENT_BYTES = 64 * MB
-MAX_JSON_BYTES = 512 * MB
+MAX_JSON_BYTES = MAX_FILE_BYTES = 512 * MB  # files that are read whole: JSON; PDF, Word and so on
+MAX_EXPANSION = 200  # of an archive or a compressed file
+MAX_MEMBERS = 1_000_000  # of an archive
 
 BATCH_BYTES = 4 * MB  # what a reader parses at a time
 CHUNK_BYTES = 32 * MB  # of text
@@ -18,3 +20,8 @@ def too_large(where: object) -> InputError:
         f"{where} is larger than {MAX_DOCUMENT_BYTES // MB} MB, the limit for one document. "
         "Split it into parts."
     )
+
+
+def most_unpacked(size: int) -> int:
+    """Return how many bytes a file of this size may unpack to."""
+    return max(MAX_EXPANSION * size, MAX_DOCUMENT_BYTES)

@@ -5,8 +5,8 @@ from contextlib import closing
 from functools import cached_property
 from typing import Any
 
-from freedive.corpus.decoding import decode
-from freedive.corpus.drivers import Entry, FlatFileCorpusDriver, IndexDriver, stated_encoding
+from freedive.corpus.decoding import decode, stated_encoding
+from freedive.corpus.drivers import Entry, FlatFileCorpusDriver, IndexDriver
 from freedive.corpus.limits import MAX_DOCUMENT_BYTES, too_large
 from freedive.corpus.structures import Document
 from freedive.errors import InputError, require

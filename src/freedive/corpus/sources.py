@@ -2,16 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
 import polars as pl
 
+from freedive.corpus.archives import Scratch
 from freedive.corpus.limits import BATCH_BYTES, CHUNK_ROWS
 
 Item = TypeVar("Item")
 ROW = "__freedive_row__"
+PROBLEM = "__freedive_problem__"  # why a document has no text; null where it has
 
 
 @dataclass(frozen=True)
@@ -19,10 +21,12 @@ class Hints:
     """What the user said about the input: the flags of the same names."""
 
     text: str | None = None
-    id: str | None = None
+    ids: Sequence[str] = ()
     columns: Sequence[str] | None = None
     encoding: str | None = None
     sheets: Sequence[str] = ()
+    cache: bool = True
+    scratch: Scratch = field(default_factory=Scratch)  # where archives are unpacked
 
 
 class Source(ABC):
@@ -36,14 +40,23 @@ class Source(ABC):
         Each column's type. None means text that may turn out to be numbers.
     index : tuple of str
         The columns that name each document, if the source knows of any.
-    note : str or None
-        What the user should be told about a choice that was made in reading it.
+    fields : set of str
+        The columns that are parts of other columns.
     """
 
     name: str
     schema: dict[str, Any]
     index: tuple[str, ...] = ()
-    note: str | None = None
+    fields: frozenset[str] = frozenset()
+    _notes: tuple[str, ...] = ()
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should be told: choices made in reading it, and what was passed over."""
+        return list(self._notes)
+
+    def note(self, sentence: str) -> None:
+        self._notes = (*self._notes, sentence)
 
     @abstractmethod
     def batches(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
@@ -62,7 +75,7 @@ class FileSource(Source):
     """A source that is one file."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.name = path, str(path)
+        self.path, self.name = path, f"{path}"
 
     def files(self) -> list[Path]:
         return [self.path]

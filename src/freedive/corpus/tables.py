@@ -1,12 +1,15 @@
 """Choose the reader for a file, and read small tables whole."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
 
+from freedive.corpus.archives import is_archive, is_packed
 from freedive.corpus.columns import find_column, matching
 from freedive.corpus.decoding import unreadable
 from freedive.corpus.delimited import DelimitedFile
+from freedive.corpus.fields import with_fields
 from freedive.corpus.frames import ParquetFile
 from freedive.corpus.inference import convert
 from freedive.corpus.jsonfiles import JsonFile
@@ -21,7 +24,7 @@ WORKBOOK = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
 
 def read_table(
-    path: StrPath, *, encoding: str | None = None, id: str | None = None
+    path: StrPath, *, encoding: str | None = None, ids: Sequence[str] = (), lists: bool = False
 ) -> pl.DataFrame:
     """Read a whole table of any format, such as gold labels or an index, as strings.
 
@@ -32,19 +35,29 @@ def read_table(
     path : path
     encoding : str, optional
         Needed only for a file that is not UTF-8, UTF-16 or Windows-1252.
-    id : str, optional
-        The id column, if it is not `id`. It helps to find the header and to keep numbers exact.
+    ids : sequence of str
+        The id columns, if not `id`. They help to find the header and to keep numbers exact.
+    lists : bool
+        Whether lists and objects stay as they are.
     """
-    sources = open_table(Path(path), Hints(id=id, encoding=encoding))
+    hints = Hints(ids=ids, encoding=encoding)
+    sources = [with_fields(source) for source in open_table(decompressed(Path(path), hints), hints)]
     names = [n for n in sources[0].schema if all(matching(n, other.schema) for other in sources)]
-    frames = [pl.DataFrame(schema=dict.fromkeys(names, pl.String))]
+    frames = []
     for source in sources:
         own = {name: find_column(name, source.schema, source.name) for name in names}
         for batch in source.batches(list(own.values())):
             frames.append(
-                pl.DataFrame({name: _as_text(batch[own[name]].alias("")) for name in names})
+                pl.DataFrame({name: _as_text(batch[own[name]].alias(""), lists) for name in names})
             )
-    return pl.concat(frames)
+    return pl.concat(frames) if frames else pl.DataFrame(schema=dict.fromkeys(names, pl.String))
+
+
+def decompressed(path: Path, hints: Hints) -> Path:
+    """Return the file that a compressed one holds, or any other file itself."""
+    if not is_packed(path.name) or is_archive(path.name) or not path.is_file():
+        return path
+    return next((file for _, file in hints.scratch.unpack(path)), path)
 
 
 def open_table(path: Path, hints: Hints) -> list[Source]:
@@ -65,7 +78,9 @@ def open_table(path: Path, hints: Hints) -> list[Source]:
         raise unreadable(path, error) from error
 
 
-def _as_text(column: pl.Series) -> pl.Series:
+def _as_text(column: pl.Series, lists: bool) -> pl.Series:
+    if lists and column.dtype.is_nested():
+        return column
     if isinstance(column.dtype, pl.List) and not column.dtype.inner.is_nested():
         return column.cast(pl.List(pl.String)).list.join(",")
     return convert(column, pl.String).replace("", None)

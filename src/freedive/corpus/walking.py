@@ -1,7 +1,7 @@
 """List the documents in a folder."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from freedive.corpus.decoding import unreadable
 from freedive.errors import InputError
@@ -9,9 +9,11 @@ from freedive.storage import StrPath
 
 SYSTEM_NAMES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "__macosx", "__pycache__"}
 SYSTEM_NAMES |= {"$recycle.bin", "system volume information", "lost+found"}
-SYSTEM_STARTS = (".", "~$")  # hidden files, unfinished output, and Office's lock files
+SYSTEM_NAMES |= {"_success", "_metadata", "_common_metadata", "_temporary"}  # Spark's
+# Hidden files, unfinished output, Office's lock files, and Databricks' marks.
+SYSTEM_STARTS = (".", "~$", "_committed_", "_started_")
 RUN_OUTPUT = {"model.freedive", "report.html", "report.json"}
-RUN_LABELS = {"labels.csv", "labels.parquet"}
+RUN_LABELS = {"labels.csv", "labels.parquet", "documents.csv", "shares.csv", "answers.csv"}
 
 Parts = tuple[str, ...]
 
@@ -31,7 +33,7 @@ def walk(folder: StrPath, above: Parts = (), seen: Parts = ()) -> Iterator[tuple
         raise unreadable(folder, error) from error
     names = entries.keys()
     for name in sorted(names - RUN_OUTPUT - RUN_LABELS if names >= RUN_OUTPUT else names):
-        if name.startswith(SYSTEM_STARTS) or name.lower() in SYSTEM_NAMES:
+        if is_system_file(name) or belongs_to_page(name, names):
             continue
         entry = entries[name]
         if entry.is_file():
@@ -40,6 +42,23 @@ def walk(folder: StrPath, above: Parts = (), seen: Parts = ()) -> Iterator[tuple
             yield from walk(entry.path, (*above, name), (*seen, real))
         else:
             raise InputError(f"{entry.path} is a broken link or a device, not a document.")
+
+
+def belongs_to_page(folder: str, beside: Container[str]) -> bool:
+    """Tell whether a folder is where a browser saved a page's pictures and scripts."""
+    return folder.endswith("_files") and any(
+        folder[:-6] + end in beside for end in (".html", ".htm")
+    )
+
+
+def is_system_file(name: str) -> bool:
+    """Tell whether a file or a folder is a program's own, and no document."""
+    return name.startswith(SYSTEM_STARTS) or name.lower() in SYSTEM_NAMES
+
+
+def suffix_of(name: str) -> str:
+    """Return a file's suffix in lower case. A `Path` would cost as much as reading a short file."""
+    return name[name.rfind(".") :].lower()
 
 
 def printable(name: str) -> str:

@@ -6,6 +6,7 @@ import polars as pl
 
 # Composing is slow, and leaves alone the Latin letters, punctuation and emoji of most texts.
 _MAY_COMPOSE = r"[\u0300-\u2001\u20d0-\u20ff\u2126-\U0001efff\U0002f800-\U0002fa1f]"
+_CASELESS = dict(zip("ıάέήίόύώΐΰ", "iαεηιουωϊϋ", strict=True))
 _PLAIN = {"‘": "'", "’": "'", "ʼ": "'", "\r\n": "\n"}
 
 
@@ -23,14 +24,21 @@ def tidy(texts: pl.Series) -> pl.Series:
     return replace_rare(texts, _PLAIN)
 
 
-def fold_case(texts: pl.Series) -> pl.Series:
-    """Remove the differences that keywords ignore, but for the length of runs of white space."""
+def fold_case(texts: pl.Series, format1: bool = False) -> pl.Series:
+    """Remove the differences that keywords ignore, but for the length of runs of white space.
+
+    Turkish has two small letters for I, and Greek capitals have no accents, so those go too, but
+    not for a rule of file format 1.
+    """
     texts = tidy(texts).str.to_lowercase()
     rows = beyond_ascii(texts)
     if rows.is_empty():
         return texts
     changed = texts.gather(rows).str.replace_all(r"[\s--[:ascii:]]", " ")
-    return texts.scatter(rows, replace_rare(changed, {"ς": "σ", "ß": "ss", "i\u0307": "i"}))
+    changed = replace_rare(changed, {"ς": "σ", "ß": "ss", "i\u0307": "i"})
+    if not format1 and changed.str.contains(f"[{''.join(_CASELESS)}]").any():
+        changed = changed.str.replace_many(_CASELESS)
+    return texts.scatter(rows, changed)
 
 
 def beyond_ascii(texts: pl.Series) -> pl.Series:

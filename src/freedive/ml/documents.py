@@ -10,6 +10,7 @@ import polars as pl
 from freedive.corpus import Corpus, CorpusStreamer, Document, load_driver, open_corpus
 from freedive.corpus.identity import document_ids
 from freedive.corpus.scripts import driver_script, is_driver
+from freedive.corpus.sources import PROBLEM
 
 BATCH_DOCUMENTS, BATCH_CHARACTERS = 10_000, 2_000_000
 
@@ -20,13 +21,19 @@ def as_corpus(corpus: Any) -> Corpus:
 
 
 def slices(corpus: Corpus) -> Iterator[tuple[pl.DataFrame, pl.Series]]:
-    """Yield ids and texts, a few megabytes at a time: their tokens take many times the room."""
+    """Yield ids and texts, a few megabytes at a time: their tokens take many times the room.
+
+    A file that gave no text has a null.
+    """
     for chunk in corpus.chunks(()):
         ends = chunk[corpus.text].str.len_bytes().cast(pl.Int64).cum_sum()
         start = 0
         for size in (ends // BATCH_CHARACTERS).unique_counts():
             part, start = chunk.slice(start, size), start + size
-            yield document_ids(part, corpus.text, corpus.id_columns), part[corpus.text]
+            texts = part[corpus.text]
+            if PROBLEM in part:
+                texts = texts.zip_with(part[PROBLEM].is_null(), texts.clear(size))
+            yield document_ids(part, corpus.text, corpus.id_columns), texts
 
 
 def get_streamer(corpus: Any) -> CorpusStreamer:
@@ -60,7 +67,7 @@ def batches(corpus: Any, *args: Any, **kwargs: Any) -> Iterator[tuple[list[Any],
     Further arguments go to a driver's `stream`. A driver's keys stay as it gave them.
     """
     if not (is_driver(corpus) or args or kwargs):
-        yield from ((ids.rows(), texts) for ids, texts in slices(as_corpus(corpus)))
+        yield from ((ids.rows(), texts.fill_null("")) for ids, texts in slices(as_corpus(corpus)))
         return
     driver = corpus if is_driver(corpus) else load_driver(corpus)
     keys, texts, size = [], [], 0

@@ -31,9 +31,11 @@ def results(corpus: Corpus, compute: Compute, threads: bool) -> Iterator[list[pl
 
         def work(batch: tuple[pl.DataFrame, pl.Series]) -> list[pl.Series]:
             ids, texts = batch
-            columns = compute(texts)
-            if (each := len(columns[0]) // len(texts)) > 1:
-                ids = ids[pl.int_range(len(columns[0]), eager=True) // each]
+            columns = compute(texts.fill_null(""))
+            rows = pl.int_range(len(columns[0]), eager=True) // (len(columns[0]) // len(texts))
+            ids, unread = ids[rows], texts.is_null()[rows]
+            if unread.any():
+                columns = [column.clear(len(rows)).zip_with(unread, column) for column in columns]
             advance(len(texts))
             return [*ids, *columns]
 

@@ -17,7 +17,7 @@ class Pattern:
 
         self.text = pattern if isinstance(pattern, str) else pattern.pattern
         given = 0 if isinstance(pattern, str) else pattern.flags
-        flags = regex.IGNORECASE if ignore_case else 0
+        flags = regex.IGNORECASE | regex.FULLCASE if ignore_case else 0
         for name in "AIMSX":  # the two modules number their flags differently
             flags |= getattr(regex, name) if given & getattr(re, name) else 0
         try:

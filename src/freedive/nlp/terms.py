@@ -11,6 +11,7 @@ import polars as pl
 from freedive.corpus.structures import as_tuple
 from freedive.errors import InputError
 from freedive.features.spelling import tidy
+from freedive.features.words import WORD_LETTER
 from freedive.nlp.measure import Measure
 from freedive.nlp.patterns import Pattern
 from freedive.nlp.prose import count_sentences
@@ -123,15 +124,15 @@ def _matcher(terms: tuple[str, ...]) -> Any:
                 f"The terms {seen[key]!r} and {term!r} are the same. Give one of them."
             )
         seen[key] = term
-    return KeywordMatcher(terms, literal=True)
+    return KeywordMatcher(term.replace("*", r"\*") for term in terms)
 
 
 def _find_by_pattern(
     texts: pl.Series, terms: tuple[str, ...], pattern: str | None, regex: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     if pattern in (None, TERM_PATTERN):
-        # Unlike \b, these let a term start or end with punctuation.
-        pattern = r"(?:\b|(?!\w)){}(?:\b|(?<!\w))"
+        edge = f"(?:(?<!{WORD_LETTER})|(?!{WORD_LETTER}))"  # as a keyword has it
+        pattern = edge + "{}" + edge
     elif "{}" not in pattern:
         raise InputError(f"The pattern {pattern!r} must hold {{}}, where the terms go.")
     if regex:

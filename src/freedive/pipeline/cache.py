@@ -1,7 +1,6 @@
 """Text vectors and embeddings, kept between runs under a hash of what they were made from."""
 
 import hashlib
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,13 +9,11 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-import platformdirs
 import polars as pl
 
 from freedive import features, storage
 from freedive.errors import InputError
-
-MAX_BYTES = 4 * 2**30
+from freedive.storage.cache import cache_folder, trim_cache
 
 T = TypeVar("T")
 
@@ -58,17 +55,15 @@ class Cache:
         digest = hashlib.sha256(_method() + f"{what} {len(texts)}".encode())
         digest.update(texts.str.len_bytes().to_numpy().tobytes())
         digest.update(texts.str.join().cast(pl.Binary).item())
-        folder = Path(os.environ.get("FREEDIVE_CACHE") or platformdirs.user_cache_dir("freedive"))
-        path = folder / f"{digest.hexdigest()}.cache"
+        name = f"{digest.hexdigest()}.cache"
         with suppress(OSError, InputError):
-            result = storage.load(path, path.name, from_state)
+            result = storage.load(path := cache_folder() / name, name, from_state)
             path.touch()
             return result
         result = compute()
         with suppress(OSError, InputError):
-            folder.mkdir(0o700, parents=True, exist_ok=True)
-            storage.save(path, path.name, to_state(result))
-            _trim(folder)
+            storage.save(cache_folder() / name, name, to_state(result))
+            trim_cache()
         return result
 
 
@@ -77,13 +72,3 @@ def _method() -> bytes:
     """Hash the code that makes features, so that a change to it retires what it made."""
     files = sorted(Path(features.__file__).parent.rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
-
-
-def _trim(folder: Path) -> None:
-    """Delete the entries that were used longest ago, down to the limit."""
-    entries = [(path.stat(), path) for path in folder.glob("[0-9a-f]" * 64 + ".cache")]
-    total = 0
-    for stat, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
-        total += stat.st_size
-        if total > MAX_BYTES:
-            path.unlink()

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -12,6 +12,8 @@ import polars as pl
 
 from freedive.corpus import Corpus
 from freedive.corpus.identity import document_ids
+from freedive.corpus.passages import OWN
+from freedive.corpus.sources import PROBLEM
 from freedive.features.spelling import tidy
 from freedive.rules import Ballots, Documents, RuleSet
 
@@ -22,15 +24,40 @@ MAX_READ = 50_000  # characters of a document that the text model reads; rules r
 
 @dataclass(frozen=True)
 class Layout:
-    """A corpus's columns, and which of them hold the text and the id."""
+    """A corpus's columns, which of them hold the text and the id, and how documents are split.
+
+    `fields` are nested fields, which can be named as columns are.
+    """
 
     columns: tuple[str, ...]
+    fields: tuple[str, ...]
     text: str
     id_columns: tuple[str, ...]
+    split: str | None
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "Layout":
-        return cls(tuple(corpus.columns), corpus.text, tuple(corpus.id_columns))
+    def of(cls, corpus: Corpus, split: str | None) -> "Layout":
+        return cls(
+            tuple(corpus.columns), tuple(corpus.fields), corpus.text, corpus.id_columns, split
+        )
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.columns, *self.fields)
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """The columns that name a row of the output."""
+        return (*(self.id_columns or ["id"]), *["passage"] * bool(self.split))
+
+    def ids(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Return `keys`, as strings."""
+        if not self.split:
+            return document_ids(frame, self.text, self.id_columns)
+        own = (*(self.id_columns or [OWN["id"]]), OWN["passage"])
+        return pl.DataFrame(
+            {key: frame[c].cast(pl.String) for key, c in zip(self.keys, own, strict=True)}
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +84,11 @@ class Chunk:
         """Each document's position in the corpus."""
         return np.arange(self.first_row, self.first_row + self.frame.height)
 
+    @property
+    def readable(self) -> np.ndarray:
+        """Whether each document has a text. A file that gave none gets no vote and no label."""
+        return _readable(self.frame)
+
     def take(self, rows: np.ndarray) -> "Chunk":
         """Keep some of the documents, in order."""
         if len(rows) == self.frame.height:
@@ -68,7 +100,7 @@ class Chunk:
     @property
     def ids(self) -> pl.DataFrame:
         if "ids" not in self.derived:
-            self.derived["ids"] = document_ids(self.frame, self.layout.text, self.layout.id_columns)
+            self.derived["ids"] = self.layout.ids(self.frame)
         return self.derived["ids"]
 
     @property
@@ -81,47 +113,83 @@ class Chunk:
 
 @dataclass(frozen=True, eq=False)
 class Poll:
-    """Which rules run on a corpus. `aliases` are other names that they may use for the texts."""
+    """Which rules run on a corpus.
+
+    `aliases` are other names that they may use for the texts. `types` are what functions get.
+    """
 
     rules: RuleSet
     layout: Layout
     aliases: tuple[str, ...]
+    types: dict[str, Any]
 
     def cast(
         self, frame: pl.DataFrame, first_row: int, earlier: tuple[RuleSet, Ballots] | None = None
     ) -> Ballots:
-        text, columns = self.layout.text, self.layout.columns
-        seen = frame.with_columns(frame[text].alias(name) for name in self.aliases)
-        return self.rules.cast(
-            Documents(seen, text, first_row=first_row, all_columns=columns), earlier
+        text, readable = self.layout.text, _readable(frame)
+        seen = frame.drop(PROBLEM, *OWN.values(), strict=False)
+        seen = seen.with_columns(frame[text].alias(name) for name in self.aliases)
+        documents = Documents(
+            seen, text, first_row=first_row, all_columns=self.layout.columns, types=self.types
         )
+        ballots = self.rules.cast(documents, earlier)
+        if readable.all():
+            return ballots
+        return replace(
+            ballots, lengths=ballots.lengths * readable, codes=ballots.take(readable).codes
+        )
+
+
+def _readable(frame: pl.DataFrame) -> np.ndarray:
+    return frame[PROBLEM].is_null().to_numpy() if PROBLEM in frame else np.ones(frame.height, bool)
 
 
 class Chunks(ABC):
     """The steps of a job see one chunk at a time, so they run the same way on every subclass."""
 
     layout: Layout
+    poll: Poll
     files: tuple[Path, ...] = ()
-    notes: tuple[str, ...] = ()
 
-    def voted(self, rules: RuleSet, columns: list[str], fitted_text: str | None = None) -> Self:
+    @property
+    def notes(self) -> list[str]:
+        """What the user should be told about the reading so far."""
+        return []
+
+    def voted(
+        self,
+        rules: RuleSet,
+        columns: list[str],
+        fitted_text: str | None = None,
+        types: dict[str, Any] | None = None,
+    ) -> Self:
         """Return these chunks with some rules' votes, and with some other columns too.
 
-        `fitted_text` is a name that the rules may use for the text column.
+        `fitted_text` is a name that the rules may use for the text column. `types` are those that
+        functions saw in the fit; by default they are found from this corpus.
         """
         layout, chunks = self.layout, copy(self)
-        aliases = (fitted_text,) if fitted_text and fitted_text not in layout.columns else ()
+        aliases = (fitted_text,) if fitted_text and fitted_text not in layout.names else ()
         wanted = {layout.text, *layout.id_columns, *columns}
-        wanted.update(rules.columns(layout.text, [*layout.columns, *aliases]))
-        chunks._start(Poll(rules, layout, aliases), [c for c in layout.columns if c in wanted])
+        wanted.update(rules.columns(layout.text, [*layout.names, *aliases]))
+        own = [name for name in layout.columns if name not in (layout.text, *layout.id_columns)]
+        types = self.types(own, True) | (types or {}) if rules.functions else {}
+        if rules.functions:
+            wanted.update(layout.columns)
+        chunks.poll = Poll(rules, layout, aliases, types)
+        chunks._start([name for name in layout.names if name in wanted])
         return chunks
+
+    @abstractmethod
+    def types(self, columns: list[str], typed: bool) -> dict[str, Any]:
+        """Return some columns' types, as in `Corpus.types`."""
 
     def locate(self, row: int) -> str:
         """Say where a document is, for a message."""
         return f"row {row + 1:,}"
 
     @abstractmethod
-    def _start(self, poll: Poll, columns: list[str]) -> None: ...
+    def _start(self, columns: list[str]) -> None: ...
 
     @abstractmethod
     def each(self, step: Callable[[Chunk], T], doing: str) -> Iterator[T]:

@@ -1,11 +1,14 @@
 """What `model.freedive` holds: all that is needed to label new documents."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
+import polars as pl
 
 from freedive import features, storage
+from freedive.corpus.passages import SPLITS
+from freedive.corpus.structures import as_tuple
 from freedive.errors import InputError, listing
 from freedive.models import ConsensusModel, MultilabelModel
 from freedive.models.schemes import Scheme
@@ -17,6 +20,7 @@ from freedive.storage import State, StrPath
 from freedive.votes import Votes
 
 KIND = "Classifier"
+TYPES = {str(kind()): kind() for kind in (pl.String, pl.Int64, pl.Float64, pl.Boolean)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +34,20 @@ class Classifier:
     text, id : str
         The columns that the fit used, which `predict` looks for first. `id` may be None.
     encoder, encoder_fingerprint : str or None
+    split : str or None
+        The passages that it labels.
+    types : dict
+        The name of the Polars type in which the Python rules got each plain column.
     """
 
     rules: RuleSet
     model: ConsensusModel | MultilabelModel
     text: str
-    id: str | None = None
+    id: str | tuple[str, ...] | None = None
     encoder: str | None = None
     encoder_fingerprint: str | None = None
+    split: str | None = None
+    types: dict[str, str] = field(default_factory=dict)
 
     @property
     def multilabel(self) -> bool:
@@ -98,9 +108,13 @@ class Classifier:
             rules.classes,
         ):
             raise ValueError("the rules are not the model's")
-        if not all(isinstance(value, str | None) for value in state.values()):
+        self = cls(rules, model, **state)
+        names = self.text, *as_tuple(self.id), self.encoder, self.encoder_fingerprint
+        if not all(isinstance(name, str | None) for name in names):
             raise ValueError("a name is not text")
-        return cls(rules, model, **state)
+        if self.split not in (None, *SPLITS) or not TYPES.keys() >= set(self.types.values()):
+            raise ValueError("the split or a type is not known")
+        return self
 
     def _with_functions(self, given: RuleSet, origin: object) -> RuleSet:
         named = dict(zip(given.names, given.rules, strict=True))

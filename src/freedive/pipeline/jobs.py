@@ -20,10 +20,12 @@ def fit(
     rules: Rules = None,
     *,
     text: str | None = None,
-    id: str | None = None,
+    id: Names = None,
     columns: Names = None,
     encoding: str | None = None,
     sheet: Names = None,
+    split: str | None = None,
+    keep: Names = None,
     gold: TrueLabels = None,
     truth: TrueLabels = None,
     by: Names = None,
@@ -44,12 +46,17 @@ def fit(
         There may be none if there are gold labels.
     text, id : str, optional
         The columns that hold the text and the id, where they are not evident.
+        An id may be several columns.
     columns : sequence of str, optional
         The names of the columns of a file with no header.
     encoding : str, optional
         The files' encoding, where it is detected wrongly.
     sheet : str or sequence of str, optional
         The sheets of a workbook to read, where they are not evident.
+    split : {"paragraphs", "sentences", "pages"}, optional
+        Label these passages of the documents.
+    keep : "all", str or sequence of str, optional
+        Columns of the corpus to copy to the labels.
     gold, truth : column name, path or frame, optional
         True labels for some documents. Gold labels are used in the fit, and truth only to score.
         A file or frame is joined on the id.
@@ -62,7 +69,7 @@ def fit(
     scheduler : str, optional
         The address of a Dask scheduler, whose workers then do the work on each chunk.
     cache : bool
-        Keep text features between runs, in the user's cache folder or `FREEDIVE_CACHE`.
+        Keep extracted texts and their features between runs, in the user's cache folder or `FREEDIVE_CACHE`.
     random_state : int
         Seeds the sample of a large corpus.
     settings : freedive.models.Settings, optional
@@ -86,7 +93,7 @@ def fit(
     """
     space = Workspace(**_without(locals(), "output"))
     if output is not None:
-        refuse_overwrite(output_files(output), space.files)
+        refuse_overwrite(output_files(output, bool(split)), space.files)
     return space.fit()
 
 
@@ -97,10 +104,12 @@ def label(
     *,
     format: str = "csv",
     text: str | None = None,
-    id: str | None = None,
+    id: Names = None,
     columns: Names = None,
     encoding: str | None = None,
     sheet: Names = None,
+    split: str | None = None,
+    keep: Names = None,
     gold: TrueLabels = None,
     truth: TrueLabels = None,
     by: Names = None,
@@ -149,10 +158,12 @@ def suggest(
     *,
     top: int = 10,
     text: str | None = None,
-    id: str | None = None,
+    id: Names = None,
     columns: Names = None,
     encoding: str | None = None,
     sheet: Names = None,
+    split: str | None = None,
+    keep: Names = None,
     gold: TrueLabels = None,
     truth: TrueLabels = None,
     by: Names = None,

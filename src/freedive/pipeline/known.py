@@ -17,6 +17,7 @@ from freedive.errors import InputError, listing
 from freedive.features.spelling import tidy
 from freedive.models.schemes import Scheme
 from freedive.pipeline.chunks import Chunk, Chunks, Layout
+from freedive.pipeline.exports import from_tool
 from freedive.report import Picked
 from freedive.workers.frames import is_from
 
@@ -39,6 +40,7 @@ class Known:
     table: pl.DataFrame | None = None
     file: Path | None = None
     first_rows: np.ndarray | None = None
+    by_text: bool = False  # whether keys may be hashes of the texts
 
     def __bool__(self) -> bool:
         return self.column is not None or self.table is not None
@@ -51,10 +53,12 @@ class Known:
         found = values.to_frame("value").with_columns(picked=RANDOM, entry=pl.lit(None, pl.UInt32))
         if self.table is None:
             return found
-        keys = _keys(chunk.ids)
-        entry = self.table["key"].search_sorted(keys).clip(0, self.table.height - 1)
-        listed = self.table[entry].with_columns(entry=entry)
-        return found.select(listed[c.name].zip_with(listed["key"] == keys, c) for c in found)
+        hashes = [document_ids(chunk.frame, chunk.layout.text, ())] if self.by_text else []
+        for keys in map(_keys, [*hashes, chunk.ids]):
+            entry = self.table["key"].search_sorted(keys).clip(0, self.table.height - 1)
+            listed = self.table[entry].with_columns(entry=entry)
+            found = pl.DataFrame([listed[c.name].zip_with(listed["key"] == keys, c) for c in found])
+        return found
 
     def with_label(self, id: Sequence[object], value: str | None, picked: Picked) -> Self:
         """Give one document another label, or none."""
@@ -66,7 +70,7 @@ class Known:
 
     def place(self, chunks: Chunks, row: int, entry: int | None) -> str:
         """Say where a document's label stands, for a message."""
-        if self.table is None or entry is None:
+        if self.table is None or entry is None or self.by_text:
             return f"{self.origin}, {chunks.locate(row)}"
         return f"{self.origin}, id {self.table['key'][entry].replace(SEPARATOR, ', ')!r}"
 
@@ -92,6 +96,11 @@ class Known:
         first_rows = np.full(self.table.height, -1)
         first_rows[entries] = rows[first]
         if len(ids := self.table.filter(first_rows < 0, pl.col("value") != "-1")["key"]):
+            if self.by_text:
+                raise InputError(
+                    f"{self.origin} is joined on its texts, and {len(ids):,} of them match no "
+                    "document. Check that it is for this corpus, or give it the corpus's ids."
+                )
             raise InputError(
                 f"{self.origin}: these ids match no document: "
                 f"{listing(ids.str.replace_all(SEPARATOR, ', '), 10)}. Check that it is for this "
@@ -105,21 +114,28 @@ def find_known(given: Any, role: str, layout: Layout, encoding: str | None) -> K
     if given is None:
         return Known(role)
     if is_from(given, "pandas", "DataFrame") or isinstance(given, pl.DataFrame):
-        return Known(role, table=_table(to_polars(given), role, role, layout))
+        return _from_table(from_tool(to_polars(given), layout.text, False), role, role, layout)
     if not isinstance(given, str | os.PathLike):
         raise InputError(f"{role} must be a column's name, a file, or a frame of ids and labels.")
-    if isinstance(given, str) and matching(given, layout.columns):
-        column = find_column(given, layout.columns, "the corpus")
+    if isinstance(given, str) and matching(given, layout.names):
+        column = find_column(given, layout.names, "the corpus")
         return Known(f"{role} column {column!r}", column=column)
     if not Path(given).is_file():
         raise InputError(
             f"{role} {str(given)!r} is neither a file nor a column. "
             f"The columns are {listing(layout.columns)}."
         )
-    table = read_table(given, encoding=encoding, id=next(iter(layout.id_columns), None))
+    table = read_table(given, encoding=encoding, ids=layout.id_columns, lists=True)
     names = unescape(pl.Series(table.columns))
-    table = pl.DataFrame(dict(zip(names, map(unescape, table), strict=True)))
-    return Known(str(given), table=_table(table, role, str(given), layout), file=Path(given))
+    table = pl.DataFrame(
+        list(
+            map(
+                _cells,
+                from_tool(table.rename(dict(zip(table.columns, names, strict=True))), layout.text),
+            )
+        )
+    )
+    return replace(_from_table(table, role, str(given), layout), file=Path(given))
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,24 +170,27 @@ class Meanings:
         ]
 
 
-def _table(table: pl.DataFrame, role: str, origin: str, layout: Layout) -> pl.DataFrame | None:
-    table, names = _accepted(table), list(layout.id_columns or ["id"])
-    if not layout.id_columns and not matching("id", table.columns):
-        if not matching(layout.text, table.columns):
-            raise InputError(
-                f"{origin} has no column 'id' to join on; its columns are "
-                f"{listing(table.columns)}. If one holds the corpus's ids, name it with --id."
-            )
-        joined = [find_column(layout.text, table.columns, origin)]
-        ids = document_ids(table, joined[0], ())
+def _from_table(table: pl.DataFrame, role: str, origin: str, layout: Layout) -> Known:
+    """Join on the ids, or else on the texts."""
+    names = list(layout.keys)
+    if len(layout.id_columns) == 1 and not matching(names[0], table.columns):
+        names[0] = "id"
+    has_ids = all(matching(name, table.columns) for name in names)
+    if (
+        texts := []
+        if has_ids
+        else matching(layout.text, table.columns) or matching("text", table.columns)
+    ):
+        joined, ids = texts, document_ids(table, texts[0], ())
+    elif not layout.id_columns and not matching("id", table.columns):
+        raise InputError(
+            f"{origin} has no column 'id' to join on; its columns are "
+            f"{listing(table.columns)}. If one holds the corpus's ids, name it with --id."
+        )
     else:
-        if (
-            len(names) == 1
-            and matching("id", table.columns)
-            and not matching(names[0], table.columns)
-        ):
-            names = ["id"]
-        joined = [find_column(name, table.columns, origin) for name in names]
+        joined = [
+            find_column(name, table.columns, origin) for name in (names if has_ids else layout.keys)
+        ]
         ids = document_ids(table, layout.text, joined)
     picked = matching(PICKED, table.columns)
     others = [column for column in table.columns if column not in (*joined, *picked)]
@@ -195,18 +214,15 @@ def _table(table: pl.DataFrame, role: str, origin: str, layout: Layout) -> pl.Da
     )
     if len(twice := grouped.filter(pl.col("labels") > 1)["key"].sort()):
         raise InputError(f"{origin} gives two different labels to {listing(twice, 10)}.")
-    return grouped.drop("labels").sort("key") if grouped.height else None
+    entries = grouped.drop("labels").sort("key")
+    return Known(origin, table=entries if entries.height else None, by_text=bool(texts))
 
 
-def _accepted(table: pl.DataFrame) -> pl.DataFrame:
-    """Leave out the rows of a Prodigy export whose label was rejected or passed over."""
-    if not any(matching(name, table.columns) for name in LABEL_COLUMNS):
-        return table
-    for column in matching("answer", table.columns):
-        answers = _values(table[column])
-        if answers.is_in(["accept", "reject", "ignore"]).all():
-            return table.filter(answers == "accept")
-    return table
+def _cells(column: pl.Series) -> pl.Series:
+    """Undo a file's escapes. There, an empty list is a document that nobody has labelled yet."""
+    if isinstance(column.dtype, pl.List) and not column.dtype.inner.is_nested():
+        return column.cast(pl.List(pl.String)).list.join("|").replace("", None)
+    return unescape(column) if column.dtype == pl.String else column
 
 
 def _keys(ids: pl.DataFrame) -> pl.Series:

@@ -10,7 +10,7 @@ from freedive.pipeline.cache import Cache
 from freedive.pipeline.chunks import Chunk
 from freedive.pipeline.classifier import Classifier
 from freedive.pipeline.known import Known, Meanings
-from freedive.pipeline.output import label_table
+from freedive.pipeline.output import Columns, label_table
 from freedive.pipeline.sampling import Plan
 from freedive.report import Picked, Scored, Totals, Voted
 from freedive.rules import RuleSet
@@ -69,6 +69,7 @@ class Reading:
         values = self.known[0].look_up(chunk)["value"]
         is_gold = is_known(self.meanings[0].read(values))
         rows, weights = plan.draw(chunk.first_row, chunk.ballots, is_gold)
+        rows, weights = rows[kept := chunk.readable[rows]], weights[kept]
         # The whole chunk is embedded, so that the cache serves the next pass and the next run.
         embeddings = self.cache.embeddings(chunk.texts, encoder)[rows] if encoder else None
         return Drawn(chunk.first_row + rows, weights, self.read(chunk, rows), embeddings)
@@ -82,6 +83,8 @@ class Labelling:
     classifier: Classifier
     sample_rows: np.ndarray
     sample_proba: np.ndarray
+    columns: Columns
+    schema: pl.Schema
 
     def score(self, chunk: Chunk) -> Scored:
         documents = self.reading.read(chunk)
@@ -96,14 +99,21 @@ class Labelling:
         return scored(documents, self.classifier, proba)
 
     def table(self, chunk: Chunk) -> pl.DataFrame:
-        return table_of(self.score(chunk))
+        return self._table(chunk, self.score(chunk))
+
+    def table_alone(self, chunk: Chunk) -> tuple[pl.DataFrame, None]:
+        return self.table(chunk), None
 
     def totals(self, chunk: Chunk) -> Totals:
-        return Totals.of(self.score(chunk))
+        return Totals.of(self.score(chunk).take(chunk.readable))
 
     def both(self, chunk: Chunk) -> tuple[pl.DataFrame, Totals]:
         found = self.score(chunk)
-        return table_of(found), Totals.of(found)
+        return self._table(chunk, found), Totals.of(found.take(chunk.readable))
+
+    def _table(self, chunk: Chunk, found: Scored) -> pl.DataFrame:
+        labels = found.proba, found.predicted, found.scheme, found.is_gold
+        return self.columns.table(chunk, label_table(found.ids, found.votes, *labels), self.schema)
 
 
 def scored(documents: Voted, classifier: Classifier, proba: np.ndarray) -> Scored:
@@ -113,9 +123,3 @@ def scored(documents: Voted, classifier: Classifier, proba: np.ndarray) -> Score
         fields["picked"] = documents.picked * (documents.picked != Picked.RANDOM)
     guessed, default = classifier.decide(proba), classifier.rules.default_class()
     return Scored(**fields, proba=proba, guessed=guessed, scheme=classifier.scheme, default=default)
-
-
-def table_of(found: Scored) -> pl.DataFrame:
-    """Return the rows of `labels.csv`."""
-    labels = found.proba, found.predicted, found.scheme, found.is_gold
-    return label_table(found.ids, found.votes, *labels)

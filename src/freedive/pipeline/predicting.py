@@ -11,9 +11,9 @@ import polars as pl
 
 from freedive.pipeline.cache import Cache
 from freedive.pipeline.chunks import Chunk
-from freedive.pipeline.classifier import Classifier
+from freedive.pipeline.classifier import TYPES, Classifier
 from freedive.pipeline.inputs import AnyFrame, Files, Names, Rules, open_chunks
-from freedive.pipeline.output import label_schema, label_table, write_tables
+from freedive.pipeline.output import Columns, label_table, write_tables
 from freedive.pipeline.run import MODEL, Run
 from freedive.storage import StrPath, atomic_file, refuse_overwrite
 
@@ -25,10 +25,12 @@ def predict(
     *,
     rules: Rules = None,
     text: str | None = None,
-    id: str | None = None,
+    id: Names = None,
     columns: Names = None,
     encoding: str | None = None,
     sheet: Names = None,
+    split: str | None = None,
+    keep: Names = None,
     encoder: str | None = None,
     scheduler: str | None = None,
     cache: bool = True,
@@ -41,6 +43,8 @@ def predict(
     corpus : as for `fit`
     output : path, optional
         A CSV or Parquet file to write too.
+    split : str, optional
+        By default, the passages that the model was fitted on.
     rules : as for `fit`, optional
         The Python rules that the model was made with.
     encoder : str, optional
@@ -80,12 +84,21 @@ class Prediction:
         model = model.ready(
             arguments["rules"], arguments["encoder"], files[0] if files else "the model"
         )
-        chunks = open_chunks(arguments, usual_text=model.text, usual_id=model.id)
+        chunks = open_chunks(
+            arguments, arguments["split"] or model.split, usual_text=model.text, usual_id=model.id
+        )
         if self._output is not None:
             refuse_overwrite([self._output], [*files, *chunks.files, *model.rules.files])
-        self._schema = label_schema(chunks.layout.id_columns, model.rules.classes)
-        self._chunks = chunks.voted(model.rules, [], model.text)
-        self._step = partial(_predict, model, Cache(arguments["cache"]))
+        columns = Columns.of(chunks, arguments["keep"])
+        self._schema = columns.schema(model.rules.classes)
+        types = {name: TYPES[kind] for name, kind in model.types.items()}
+        self._chunks = chunks.voted(model.rules, columns.needed, model.text, types)
+        self._step = partial(_predict, model, Cache(arguments["cache"]), columns, self._schema)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should be told about the reading."""
+        return self._chunks.notes
 
     def table(self) -> Any:
         """Return the labels, in the corpus's own kind of frame."""
@@ -102,7 +115,10 @@ class Prediction:
             write_tables(tables, file, format)
 
 
-def _predict(model: Classifier, cache: Cache, chunk: Chunk) -> pl.DataFrame:
+def _predict(
+    model: Classifier, cache: Cache, columns: Columns, schema: pl.Schema, chunk: Chunk
+) -> pl.DataFrame:
     votes = model.rules.votes(chunk.ballots)
     proba = model.predict_proba(chunk, votes, np.arange(len(votes)), cache)
-    return label_table(chunk.ids, votes, proba, model.decide(proba), model.scheme)
+    labels = label_table(chunk.ids, votes, proba, model.decide(proba), model.scheme)
+    return columns.table(chunk, labels, schema)

@@ -17,7 +17,7 @@ from freedive.rules import RuleSet
 from freedive.rules.hits import Answer
 from freedive.votes import Outcomes
 
-SELDOM = 0.1  # of a function's answers
+SELDOM = 0.1  # of a function's answers, or of the documents
 
 
 @dataclass
@@ -40,9 +40,18 @@ class Survey:
 
     documents: int = 0
     size: int = 0  # about the bytes of text that the model would read
+    long: int = 0  # documents that it would not read to the end
     answers: Counter[Answer] = field(default_factory=Counter)
     gold: Seen = field(default_factory=Seen)
     truth: Seen = field(default_factory=Seen)
+
+    def notes(self) -> list[str]:
+        """Suggest passages, if many documents are too long for the text model."""
+        note = (
+            f"{self.long:,} of the {self.documents:,} documents are longer than the {MAX_READ:,} "
+            "characters that the text model reads. --split paragraphs labels their parts."
+        )
+        return [note] if self.long >= SELDOM * self.documents else []
 
 
 def take_survey(chunks: Chunks, gold: Known, truth: Known) -> Survey:
@@ -51,6 +60,7 @@ def take_survey(chunks: Chunks, gold: Known, truth: Known) -> Survey:
     for part in chunks.each(partial(_survey, gold, truth), "Running the rules"):
         total.documents += part.documents
         total.size += part.size
+        total.long += part.long
         total.answers += part.answers
         total.gold.add(part.gold)
         total.truth.add(part.truth)
@@ -116,9 +126,11 @@ def _letters(name: str) -> str:
 
 
 def _survey(gold: Known, truth: Known, chunk: Chunk) -> Survey:
-    size = chunk.frame[chunk.layout.text].str.len_bytes().clip(0, MAX_READ).cast(pl.Int64).sum()
+    texts = chunk.frame[chunk.layout.text]
+    size = texts.str.len_bytes().clip(0, MAX_READ).cast(pl.Int64).sum()
+    long = (texts.filter(texts.str.len_bytes() > MAX_READ).str.len_chars() > MAX_READ).sum()
     known = _seen(gold, chunk), _seen(truth, chunk)
-    return Survey(chunk.frame.height, int(size), chunk.ballots.counts(), *known)
+    return Survey(int(chunk.readable.sum()), int(size), int(long), chunk.ballots.counts(), *known)
 
 
 def _seen(known: Known, chunk: Chunk) -> Seen:

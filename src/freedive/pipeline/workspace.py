@@ -15,11 +15,11 @@ from freedive.errors import InputError, did_you_mean
 from freedive.models import Settings
 from freedive.models.schemes import Scheme
 from freedive.pipeline.cache import Cache
-from freedive.pipeline.classifier import Classifier
+from freedive.pipeline.classifier import TYPES, Classifier
 from freedive.pipeline.inputs import DataFrame, Files, Names, Rules, TrueLabels, open_chunks
 from freedive.pipeline.known import Meanings, find_known
 from freedive.pipeline.labelling import Labelling, Reading, scored
-from freedive.pipeline.output import label_schema
+from freedive.pipeline.output import Columns
 from freedive.pipeline.run import Run
 from freedive.pipeline.sampling import Plan
 from freedive.pipeline.survey import Survey, check_classes, settle_classes, take_survey
@@ -64,10 +64,12 @@ class Workspace:
         rules: Rules = None,
         *,
         text: str | None = None,
-        id: str | None = None,
+        id: Names = None,
         columns: Names = None,
         encoding: str | None = None,
         sheet: Names = None,
+        split: str | None = None,
+        keep: Names = None,
         gold: TrueLabels = None,
         truth: TrueLabels = None,
         by: Names = None,
@@ -79,9 +81,10 @@ class Workspace:
         settings: Settings | None = None,
     ) -> None:
         self.rules = load_rules(rules)
-        self._chunks, self._id, self._encoding = open_chunks(locals()), id, encoding
+        self._chunks, self._id, self._encoding = open_chunks(locals(), split), id, encoding
+        self._columns = Columns.of(self._chunks, keep)
         self._layout = layout = self._chunks.layout
-        self._by = tuple(find_column(n, layout.columns, "the corpus") for n in as_tuple(by or ()))
+        self._by = tuple(find_column(n, layout.names, "the corpus") for n in as_tuple(by or ()))
         self._gold = find_known(gold, "gold", layout, encoding)
         self._truth = find_known(truth, "truth", layout, encoding)
         self._encoder = None
@@ -149,19 +152,27 @@ class Workspace:
         fingerprint = features.encoder_fingerprint(self._encoder) if self._encoder else None
         survey, reading = self._survey()
         rules, layout = reading.rules, self._layout
-        schema = label_schema(layout.id_columns, rules.classes)
+        schema = self._columns.schema(rules.classes)
         rows, weights, sample = self._draw(survey, reading)
         with progress.step("Fitting the model"):
             model, proba = self._learn(rules, sample, weights)
-        classifier = Classifier(rules, model, layout.text, self._id, self._encoder, fingerprint)
-        fitted = Fit(rules, model, scored(sample, classifier, proba), weights, self._chunks.notes)
-        labelling = Labelling(reading, classifier, rows, proba)
-        return Run(self._chunks, labelling, fitted, schema, self.files, survey.documents)
+        types = {
+            name: str(kind) for name, kind in self._chunks.poll.types.items() if str(kind) in TYPES
+        }
+        id = self._id if isinstance(self._id, str | None) else tuple(self._id)
+        classifier = Classifier(
+            rules, model, layout.text, id, self._encoder, fingerprint, layout.split, types
+        )
+        notes = (*self._chunks.notes, *survey.notes())
+        fitted = Fit(rules, model, scored(sample, classifier, proba), weights, notes, layout.split)
+        labelling = Labelling(reading, classifier, rows, proba, self._columns, schema)
+        return Run(self._chunks, labelling, fitted, self.files, survey.documents)
 
     def _survey(self) -> tuple[Survey, Reading]:
         """Run the rules, and settle the classes and what the gold and truth values mean."""
         columns = [
             *self._by,
+            *self._columns.needed,
             *(known.column for known in (self._gold, self._truth) if known.column),
         ]
         if self._polled != (self.rules, columns):

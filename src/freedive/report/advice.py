@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from freedive.report.scores import Figures, ratio
-from freedive.report.wording import count, harmless, percent
+from freedive.report.scores import ratio
+from freedive.report.wording import Figures, count, harmless, percent
 
 MAX_STEPS = 6
 LOW_COVERAGE = 0.8

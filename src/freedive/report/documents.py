@@ -11,7 +11,7 @@ from freedive.report.evidence import margins, objections
 from freedive.report.excerpts import excerpts
 from freedive.report.review import id_cells, label_lists
 from freedive.report.scored import SEED, Fit, Scored, same
-from freedive.report.scores import Figures
+from freedive.report.wording import Figures
 
 UNCERTAIN, SURE = 0.7, 0.8  # confidence
 MAX_VOTES = 40  # listed for a document

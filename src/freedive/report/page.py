@@ -13,8 +13,15 @@ from freedive.report import documents
 from freedive.report.picking import SIZE, pick
 from freedive.report.review import review_data
 from freedive.report.scored import Fit
-from freedive.report.scores import Figures
-from freedive.report.wording import basis, count, gold_note, harmless, majority_note, percent
+from freedive.report.wording import (
+    Figures,
+    basis,
+    count,
+    gold_note,
+    harmless,
+    majority_note,
+    percent,
+)
 
 if TYPE_CHECKING:
     from jinja2 import Template

@@ -9,7 +9,7 @@ from freedive.classes import is_known
 from freedive.corpus import escape
 from freedive.report.picking import Review
 from freedive.report.scored import Picked, Scored
-from freedive.report.scores import Figures
+from freedive.report.wording import Figures
 
 MAX_LIKELY = 5  # classes offered first, where there are many
 MAX_CARRIED = 1_500_000  # bytes of earlier gold labels

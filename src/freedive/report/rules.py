@@ -7,8 +7,9 @@ import scipy.sparse as sp
 
 from freedive.report.evidence import doubts
 from freedive.report.scored import Fit
-from freedive.report.scores import Figures, interval, plain, ratio
+from freedive.report.scores import interval, plain, ratio
 from freedive.report.totals import Marks, Totals
+from freedive.report.wording import Figures
 from freedive.votes import Votes, co_votes
 
 MAX_CONFLICTS = 200  # pairs of rules

@@ -162,6 +162,8 @@ class Fit:
         How many of the corpus's documents each row of the sample stands for.
     notes : tuple of str
         Choices that were made in reading the corpus.
+    split : str or None
+        The kind of passages that the rows are.
     """
 
     rules: RuleSet
@@ -169,6 +171,7 @@ class Fit:
     sample: Scored
     weights: np.ndarray
     notes: tuple[str, ...] = ()
+    split: str | None = None
 
 
 def same(labels: np.ndarray, others: np.ndarray) -> np.ndarray:

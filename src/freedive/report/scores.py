@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from freedive.report.totals import BINS, LENGTHS, VOTE_KINDS, Marks
+from freedive.report.wording import Figures
 
-Figures = dict[str, Any]
 Z = 1.959964  # 95% of a normal distribution lies within this many standard deviations
 
 

@@ -4,8 +4,9 @@ from freedive.classes import is_known
 from freedive.report.advice import next_steps
 from freedive.report.rules import conflict_figures, rule_figures
 from freedive.report.scored import Fit
-from freedive.report.scores import Figures, ratio, scores
+from freedive.report.scores import ratio, scores
 from freedive.report.totals import BINS, Totals
+from freedive.report.wording import Figures
 
 
 def summarize(totals: Totals, fit: Fit) -> Figures:
@@ -21,6 +22,7 @@ def summarize(totals: Totals, fit: Fit) -> Figures:
     marks, distinct = (totals.truth, of_truth) if truth else (totals.random_gold, of_gold)
     report = {
         "documents": votes.rows,
+        "split": fit.split,
         "notes": list(fit.notes),
         "text_bytes": totals.size,
         "fitted_documents": len(fit.weights),

@@ -2,10 +2,18 @@
 
 from rich.cells import cell_len
 
-from freedive.report.scores import Figures, ratio
-from freedive.report.wording import basis, count, gold_note, harmless, majority_note, percent
+from freedive.report.scores import ratio
+from freedive.report.wording import (
+    Figures,
+    basis,
+    count,
+    gold_note,
+    harmless,
+    majority_note,
+    percent,
+)
 
-MAX_CLASSES, MAX_RULES, MAX_DEAD = 12, 25, 8
+MAX_CLASSES, MAX_RULES, MAX_DEAD, MAX_NOTES = 12, 25, 8, 20
 
 
 def as_text(report: Figures) -> str:
@@ -16,12 +24,15 @@ def as_text(report: Figures) -> str:
 
 def _documents(report: Figures) -> list[str]:
     documents, conflicted = report["documents"], report["conflicted"]
+    kind = (report["split"] or "documents").removesuffix("s")
     line = (
-        f"{count(documents, 'document')}. Coverage {percent(report['coverage'])}: "
+        f"{count(documents, kind)}. Coverage {percent(report['coverage'])}: "
         f"the rules fire on {report['covered']:,}, and conflict on {conflicted:,} "
         f"({percent(ratio(conflicted, documents))})."
     )
-    notes = [harmless(note, 500) for note in report["notes"]]
+    notes = [harmless(note, 500) for note in report["notes"][:MAX_NOTES]]
+    if more := len(report["notes"][MAX_NOTES:]):
+        notes.append(f"and {more:,} more: see the notes in report.json")
     return [*notes, line, *[gold_note(report)] * bool(report["gold"])]
 
 
@@ -32,7 +43,9 @@ def _classes(report: Figures) -> list[str]:
     rows = [[harmless(c["name"]), f"{c['documents']:,}", percent(c["share"])] for c in classes]
     none = report["unlabelled"]
     last = [["(no class)", f"{none:,}", percent(ratio(none, report["documents"]))]] if none else []
-    lines = _table([["Class", "Documents", "Share"], *rows[:MAX_CLASSES], *last])
+    lines = _table(
+        [["Class", (report["split"] or "documents").title(), "Share"], *rows[:MAX_CLASSES], *last]
+    )
     if rest := len(classes[MAX_CLASSES:]):
         lines.append(f"and {count(rest, 'smaller class', 'smaller classes')}: see the report")
     return lines

@@ -1,8 +1,9 @@
 """How figures and names are written for people."""
 
 import unicodedata
+from typing import Any
 
-from freedive.report.scores import Figures
+Figures = dict[str, Any]
 
 
 def percent(share: float | None) -> str:

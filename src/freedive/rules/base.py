@@ -9,7 +9,7 @@ from typing import Any, Self
 import polars as pl
 
 from freedive.corpus.columns import find_column, matching
-from freedive.errors import InputError
+from freedive.errors import InputError, RowError
 from freedive.rules.documents import Documents
 from freedive.rules.hits import Hits
 
@@ -63,10 +63,12 @@ class Rule:
         return available
 
     @contextmanager
-    def _blamed(self) -> Iterator[None]:
+    def _blamed(self, first_row: int = 0) -> Iterator[None]:
         """Put the rule's name before an error."""
         try:
             yield
+        except RowError as error:
+            raise RowError(first_row + error.row, f"Rule {self.name!r}: {error.problem}") from error
         except (InputError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             cause = str(error).split("\n\n")[0].replace("regex error: ", "")
             raise InputError(f"Rule {self.name!r}: {cause}") from error

@@ -5,10 +5,12 @@ may it look at other rows, since its answer would change with the chunk that a d
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import accumulate
+from functools import partial, reduce
+from itertools import accumulate, count
+from operator import or_
 from typing import Self
 
 import polars as pl
@@ -16,6 +18,7 @@ import polars as pl
 from freedive.corpus.columns import find_column, matching
 from freedive.errors import InputError, listing
 from freedive.features.spelling import tidy
+from freedive.rules import cells, operands
 from freedive.rules.base import Rule
 from freedive.rules.documents import Documents
 from freedive.rules.hits import Hits
@@ -24,8 +27,6 @@ MAX_TOKENS = 2_000
 
 _TOKEN = re.compile(r"""(?<![\w&])'(?:[^']|'')*'|"[^"]*"|\w+|--|/\*|\S""")
 _SYMBOLS = set("()[],.:+-*/%<>=!~|^&")
-_DATE = r"\d{4}-\d\d-\d\d"
-_BETWEEN = re.compile(rf"(?i)[<>=!]|between|not|'{_DATE}.*|and")
 _OTHER_ROWS = re.compile(
     r"select|over|values|table|with|read_\w+|array_agg|string_agg|avg|corr|count|covar\w*|first\w*|"
     r"lag|last\w*|lead|max|median|min|quantile\w*|\w*rank|row_number|stde?dev\w*|sum|var\w*|columns",
@@ -56,7 +57,7 @@ class WhereRule(Rule):
         """Evaluate each condition in turn."""
         rows = []
         for rule in rules:
-            with rule._blamed():
+            with rule._blamed(documents.first_row):
                 rows.append(_evaluate(rule.where, documents).arg_true().to_numpy())
         return Hits.each(rules, rows)
 
@@ -100,16 +101,39 @@ def _columns(condition: str, available: Iterable[str]) -> dict[str, str]:
 
 def _evaluate(condition: str, documents: Documents) -> pl.Series:
     """Return the condition's truth for each row."""
-    series = [
-        documents.column(c).alias(n) for n, c in _columns(condition, documents.columns).items()
-    ]
-    series = [tidy(s).zip_with(s.is_not_null(), s) if s.dtype == pl.String else s for s in series]
-    table = pl.DataFrame([pl.int_range(len(documents), eager=True).alias(" row"), *series])
-    _check_dates(condition, table)
-    # Quoted values get the spelling that the texts get.
-    sql = _TOKEN.sub(lambda m: _tidy_value(m[0]) if m[0][0] == "'" else m[0], condition)
+    named = _columns(condition, documents.columns)
+    kinds = operands.uses(_TOKEN.findall(condition), named)
+    table: dict[str, pl.Series] = {" row": pl.int_range(len(documents), eager=True)}
+    unknown, positions = set(), count()
+
+    def rewrite(token: re.Match[str]) -> str:
+        """Point a column's name at its cells as they are read there. Values get texts' spelling."""
+        if (at := next(positions)) not in kinds:
+            return _tidy_value(token[0]) if token[0][0] == "'" else token[0]
+        column = documents.column(named[token[0].strip('"')])
+        if (name := f"{column.name} as {kinds[at]}".replace('"', "")) not in table:
+            table[name] = _READERS[kinds[at]](column) if cells.is_plain(column) else column
+            unknown.update([name] * (kinds[at] == operands.UNKNOWN and cells.is_plain(column)))
+        return f'"{name}"'
+
+    sql = _TOKEN.sub(rewrite, condition)
+    if not unknown or not re.search("[<>=]", sql):
+        return _run(sql, table, documents)
+    # Columns that are compared with each other are numbers in the rows where all of them are.
+    numbers = {name: cells.numbers(table[name]) for name in unknown}
+    is_text = reduce(or_, (table[n].is_not_null() & numbers[n].is_null() for n in unknown))
     try:
-        found = table.sql(f'SELECT " row", ({sql}) AS " fired" FROM self')[" fired"]
+        as_numbers = _run(sql, table | numbers, documents)
+    except pl.exceptions.PolarsError:  # they are compared with a function's text
+        return _run(sql, table, documents)
+    if not is_text.any():
+        return as_numbers
+    return _run(sql, table, documents).zip_with(is_text, as_numbers)
+
+
+def _run(sql: str, table: dict[str, pl.Series], documents: Documents) -> pl.Series:
+    try:
+        found = pl.DataFrame(table).sql(f'SELECT " row", ({sql}) AS " fired" FROM self')[" fired"]
     except pl.exceptions.ColumnNotFoundError as error:
         cause = re.split("[;\n]", str(error))[0]
         known = listing(documents.all_columns or documents.columns)
@@ -121,23 +145,19 @@ def _evaluate(condition: str, documents: Documents) -> pl.Series:
     return found
 
 
-def _check_dates(condition: str, table: pl.DataFrame) -> None:
-    """Refuse to compare a date with texts that do not sort as dates, such as 25/01/2023."""
-    tokens = _TOKEN.findall(condition)
-    for at in (at for at, token in enumerate(tokens) if re.match(f"'{_DATE}", token)):
-        # The column is the nearest name on the operator's side, past any other bound.
-        after = tokens[at + 1 :]
-        side = after if after[:1] and after[0] in "<>=!" else tokens[:at][::-1]
-        name = next((token for token in side if not _BETWEEN.fullmatch(token)), "").strip('"')
-        if table.schema.get(name) != pl.String:
-            continue
-        cells = table[name].str.strip_chars()
-        odd = cells.filter(cells.str.contains(r"\d") & ~cells.str.contains(f"^{_DATE}"))
-        if len(odd):
-            raise InputError(
-                f"{name!r} holds {odd[0]!r:.40}, which cannot be compared with {tokens[at]}. Write "
-                f"its dates in that way, or say how to read them: STRPTIME(\"{name}\", '%d/%m/%Y')."
-            )
+def _tidy_cells(column: pl.Series) -> pl.Series:
+    texts = cells.as_text(column)
+    return tidy(texts).zip_with(texts.is_not_null(), texts)
+
+
+_READERS: dict[str, Callable[[pl.Series], pl.Series]] = {
+    operands.NUMBER: cells.as_number,
+    operands.LONG_NUMBER: partial(cells.as_number, kind=pl.Int128),
+    operands.DATE: cells.as_date,
+    operands.TRUTH: cells.as_truth,
+    operands.TEXT: _tidy_cells,
+    operands.UNKNOWN: _tidy_cells,
+}
 
 
 def _tidy_value(quoted: str) -> str:

@@ -10,7 +10,9 @@ import polars as pl
 
 from freedive.classes import is_missing
 from freedive.corpus.columns import find_column
+from freedive.errors import RowError
 from freedive.features.spelling import tidy
+from freedive.rules.cells import as_text, as_type
 from freedive.workers.frames import is_from
 
 
@@ -27,6 +29,8 @@ class Documents:
         The number that errors give the first document.
     all_columns : sequence of str
         The columns that errors list, if `records` holds only some of them.
+    types : dict of column to Polars type
+        What functions get in place of a Polars frame's cells as they were typed.
     places : bool
         Whether hits should say where they stand in the text, which takes longer.
     tolerant : bool
@@ -42,6 +46,7 @@ class Documents:
     _: KW_ONLY
     first_row: int = 0
     all_columns: Sequence[str] = ()
+    types: Mapping[str, Any] = field(default_factory=dict)
     places: bool = False
     tolerant: bool = False
     booleans: bool = False
@@ -70,8 +75,20 @@ class Documents:
     def tidied(self, name: str | None) -> pl.Series:
         """Return a column as texts with one spelling. Rules share the work."""
         if name not in self._tidied:
-            self._tidied[name] = tidy(self.column(name))
+            self._tidied[name] = tidy(as_text(self.column(name)))
         return self._tidied[name]
+
+    def typed(self) -> Any:
+        """Return the records for functions."""
+        if not self.types:
+            return self.records
+        texts = [column for column in self.records if column.dtype == pl.String]
+        try:
+            return self.records.with_columns(
+                as_type(c, self.types[c.name]) for c in texts if c.name in self.types
+            )
+        except RowError as error:
+            raise RowError(self.first_row + error.row, error.problem) from error
 
     @cached_property
     def _cells(self) -> list[Mapping]:

@@ -1,4 +1,4 @@
-"""Read rules from TOML files, Python files and objects."""
+"""Read rules from TOML files, Python files, dictionaries and objects."""
 
 import os
 import tomllib
@@ -10,6 +10,7 @@ from typing import Any
 from freedive.corpus import execute_file, read_text
 from freedive.errors import InputError, did_you_mean, listing
 from freedive.rules.base import Rule, TextRule
+from freedive.rules.dictionaries import SUFFIXES, read_dictionary
 from freedive.rules.functions.function import LabelingFunction
 from freedive.rules.ruleset import RuleSet
 from freedive.rules.runner import KINDS
@@ -29,7 +30,7 @@ class _Part:
 
 
 def load_rules(sources: Any) -> RuleSet:
-    """Gather rules from TOML files, Python files and objects.
+    """Gather rules from TOML files, Python files, dictionaries and objects.
 
     A Python file gives every rule and labeling function that its variables hold, alone or in lists,
     and its variables `classes`, `default` and `balance`.
@@ -84,6 +85,8 @@ def _part(source: Any) -> _Part:
         variables = vars(execute_file(path))
         rules = {id(rule): rule for rule in _collect(variables.values())}
         return _Part(list(rules.values()), _settings(variables), [path])
+    if path.suffix.lower() in SUFFIXES:
+        return _Part(list(read_dictionary(_within_limit(path))), {}, [path])
     content = _read(path)
     try:
         return _parse(tomllib.loads(content), path)
@@ -95,9 +98,13 @@ def _part(source: Any) -> _Part:
 
 
 def _read(path: Path) -> str:
+    return read_text(_within_limit(path))
+
+
+def _within_limit(path: Path) -> Path:
     if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path} passes the limit of {MAX_FILE_BYTES // 2**20} MiB for rules.")
-    return read_text(path)
+    return path
 
 
 def _settings(values: dict[str, Any]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ import polars as pl
 from freedive.errors import InputError
 from freedive.features.spelling import beyond_ascii, fold_case
 from freedive.rules.base import TextRule
+from freedive.rules.cells import as_text
 from freedive.rules.documents import Documents
 from freedive.rules.hits import Hits
 
@@ -43,14 +44,14 @@ class KeywordRule(TextRule):
     keywords: Sequence[str]
     column: str | None = None
     # A rule saved in file format 1 has no stars, and matches Korean only between spaces.
-    literal: bool = field(default=False, kw_only=True, compare=False, repr=False)
+    format1: bool = field(default=False, kw_only=True, compare=False, repr=False)
 
     @classmethod
     def hits(cls, rules: Sequence[Self], documents: Documents) -> Hits:
         """Find the keywords of all the rules on a column in one pass."""
         groups = defaultdict(list)
         for position, rule in enumerate(rules):
-            groups[rule.column, rule.literal].append(position)
+            groups[rule.column, rule.format1].append(position)
         parts = (
             _search([rules[j] for j in group], documents).moved(group) for group in groups.values()
         )
@@ -70,20 +71,20 @@ class KeywordRule(TextRule):
 
 def _search(rules: Sequence[KeywordRule], documents: Documents) -> Hits:
     with rules[0]._blamed():
-        texts = documents.column(rules[0].column)
-        matcher, owners = _matcher(tuple(rule.keywords for rule in rules), rules[0].literal)
+        texts = as_text(documents.column(rules[0].column))
+        matcher, owners = _matcher(tuple(rule.keywords for rule in rules), rules[0].format1)
         found = matcher.find(texts)
     rows, which = found["row"].to_numpy(), owners[found["keyword"].to_numpy()]
     if documents.places:
         texts, offsets = documents.tidied(rules[0].column), found["start", "end"].to_numpy()
-        return Hits.of(rules, rows, which, _characters(texts, rows, offsets))
+        return Hits.of(rules, rows, which, _characters(texts, rows, offsets, rules[0].format1))
     pairs = pl.Series(rows * len(rules) + which).sort().unique().to_numpy()
     return Hits.of(rules, *np.divmod(pairs, len(rules)))
 
 
 @lru_cache(maxsize=8)
 def _matcher(
-    groups: tuple[Sequence[str], ...], literal: bool
+    groups: tuple[Sequence[str], ...], format1: bool
 ) -> "tuple[KeywordMatcher, np.ndarray]":
     """Return a matcher of all the groups' keywords, and each keyword's group."""
     from freedive.rules.matcher import KeywordMatcher  # it imports Numba
@@ -91,16 +92,18 @@ def _matcher(
     keywords = [keyword for group in groups for keyword in group]
     if sum(map(len, keywords)) > MAX_CHARACTERS:
         raise InputError(f"The keywords pass the limit of {MAX_CHARACTERS:,} characters.")
-    return KeywordMatcher(keywords, literal), np.arange(len(groups)).repeat(list(map(len, groups)))
+    return KeywordMatcher(keywords, format1), np.arange(len(groups)).repeat(list(map(len, groups)))
 
 
-def _characters(texts: pl.Series, rows: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+def _characters(
+    texts: pl.Series, rows: np.ndarray, offsets: np.ndarray, format1: bool
+) -> np.ndarray:
     """Turn offsets in the bytes of folded texts into positions of characters in the texts."""
     wide, places = beyond_ascii(texts).to_numpy(), offsets.copy()
     if (shifted := np.isin(rows, wide)).any():
         characters = texts.gather(wide).str.split("").explode()
         distinct = characters.unique()
-        widths = characters.replace_strict(distinct, fold_case(distinct).str.len_bytes())
+        widths = characters.replace_strict(distinct, fold_case(distinct, format1).str.len_bytes())
         before = np.r_[0, widths.cast(pl.Int64).cum_sum()]
         firsts = np.r_[0, texts.gather(wide).str.len_chars().cast(pl.Int64).cum_sum()]
         first = firsts[wide.searchsorted(rows[shifted]), None]

@@ -20,8 +20,8 @@ _SPREAD = 0x9E3779B1  # Fibonacci hashing
 class KeywordMatcher:
     """Keywords that match whole words, in any case, with any run of white space as one.
 
-    A star at a word's end matches any ending. With `literal`, it is a star, and Korean keywords
-    match only between spaces too.
+    A star at a word's end matches any ending. With `format1`, keywords match as in that file
+    format: a star is a star, and Korean words end only at spaces.
 
     Examples
     --------
@@ -30,13 +30,13 @@ class KeywordMatcher:
     [(1, 0), (1, 1)]
     """
 
-    def __init__(self, keywords: Iterable[str], literal: bool = False) -> None:
-        self._letters = _letters(literal)
+    def __init__(self, keywords: Iterable[str], format1: bool = False) -> None:
+        self._letters, self._format1 = _letters(format1), format1
         edges: dict[int, int] = {}  # a trie of UTF-8 bytes: state * 256 + byte -> state
         ends = []
         self._pairs = np.zeros((256, 256), bool)  # the two bytes that keywords start with
-        for folded in fold_case(pl.Series(list(keywords), dtype=pl.String)):
-            if not (keyword := _spell(folded, literal)):
+        for folded in fold_case(pl.Series(list(keywords), dtype=pl.String), format1):
+            if not (keyword := _spell(folded, format1)):
                 raise InputError("A keyword is blank.")
             free = keyword[1:2] in (b"", b" ", bytes([_STAR]))
             self._pairs[keyword[0], slice(None) if free else keyword[1]] = True
@@ -58,7 +58,7 @@ class KeywordMatcher:
         The columns are `row`, `keyword` (its position), and `start` and `end`, which count bytes
         of the folded text.
         """
-        folded = fold_case(texts)
+        folded = fold_case(texts, self._format1)
         joined = pl.concat([folded, pl.Series([""])]).str.join(" ").cast(pl.Binary).item()
         content = np.frombuffer(joined, np.uint8)
         lengths = folded.str.len_bytes().to_numpy().astype(np.int64) + 1
@@ -75,18 +75,18 @@ class KeywordMatcher:
 
 
 @cache
-def _letters(literal: bool) -> np.ndarray:
+def _letters(format1: bool) -> np.ndarray:
     """Say whether each code point is a letter. Two of them side by side are inside a word."""
     letters = words.kinds() == words.LETTER
-    if literal:
+    if format1:
         letters[words.points(rf"[\w&&{words.KOREAN}]")] = True
     return letters
 
 
-def _spell(keyword: str, literal: bool) -> bytes:
+def _spell(keyword: str, format1: bool) -> bytes:
     """Return a folded keyword's bytes, with `_STAR` for each star that ends a word."""
-    stems = [keyword] if literal else re.split(r"(?<=[^\s\\*])\*(?!\S)", keyword)
-    parts = [stem if literal else stem.replace(r"\*", "*") for stem in stems]
+    stems = [keyword] if format1 else re.split(r"(?<=[^\s\\*])\*(?!\S)", keyword)
+    parts = [stem if format1 else stem.replace(r"\*", "*") for stem in stems]
     return b" ".join(bytes([_STAR]).join(part.encode() for part in parts).split())
 
 

@@ -107,12 +107,12 @@ class RuleSet:
         return {j: rule for j, rule in rules if isinstance(rule, TextRule) and rule.searches(text)}
 
     def columns(self, text: str, available: Iterable[str]) -> list[str]:
-        """Return the columns that the rules may read. A function may read any."""
+        """Return the columns that the declarative rules read. A function may read any."""
         available = list(available)
         needed = [
             name for rule in self.declarative.values() for name in rule._reads(text, available)
         ]
-        return available if self.functions else list(dict.fromkeys(needed))
+        return list(dict.fromkeys(needed))
 
     def cast(
         self, documents: Documents, earlier: "tuple[RuleSet, Ballots] | None" = None
@@ -199,7 +199,7 @@ class RuleSet:
         kinds = {**KINDS, "function": MissingFunction}
         for rule in state["rules"]:
             if rule["kind"] == "keywords":
-                rule.setdefault("literal", True)  # file format 1
+                rule.setdefault("format1", True)
         rules = [kinds[rule.pop("kind")](**rule) for rule in state["rules"]]
         settings = list(state["classes"]), state["default"], state["balance"]
         return cls(rules, *settings, listed=state["listed"])

@@ -82,7 +82,7 @@ def call_functions(functions: Sequence[Any], documents: Documents) -> Hits:
     codes = np.empty((len(documents), len(functions)), np.int32)
     known, faults, start = [_Codes() for _ in functions], [], 0
     calls = [_unwrap(function) for function in functions]
-    for batch in batches(documents.records, documents.tolerant, documents.first_row):
+    for batch in batches(documents.typed(), documents.tolerant, documents.first_row):
         stop = start + len(batch.places)
         for j, (call, pre) in enumerate(calls):
             results = _call(call, batch.after(pre))
