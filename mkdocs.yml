@@ -23,6 +23,7 @@ nav:
   - tutorial.md
   - rules.md
   - corpora.md
+  - documents.md
   - model.md
   - report.md
   - command-line.md

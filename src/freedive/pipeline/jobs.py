@@ -69,7 +69,8 @@ def fit(
     scheduler : str, optional
         The address of a Dask scheduler, whose workers then do the work on each chunk.
     cache : bool
-        Keep extracted texts and their features between runs, in the user's cache folder or `FREEDIVE_CACHE`.
+        Keep extracted texts and their features between runs, in the user's cache folder or in
+        `FREEDIVE_CACHE`.
     random_state : int
         Seeds the sample of a large corpus.
     settings : freedive.models.Settings, optional

@@ -1,4 +1,4 @@
-"""Word's .docx, through python-docx."""
+"""Word's .docx: a zip of XML files, of which lxml parses only those with text."""
 
 import io
 import zipfile
@@ -6,10 +6,10 @@ from typing import Any
 
 from freedive.corpus.archives import check_zip
 from freedive.corpus.extraction import Unreadable
+from freedive.corpus.extraction.xml import parse
 from freedive.corpus.limits import most_unpacked
-from freedive.errors import require
 
-docx = require("docx", "documents")
+PARTS = "document.main", "footnotes", "endnotes"  # by their content types
 
 # Formatting, deleted and moved text, and the second copy of a text box that old readers get.
 LEFT_OUT = {"pPr", "rPr", "del", "moveFrom", "Fallback"}
@@ -21,11 +21,16 @@ def text(content: bytes, encoding: str | None) -> str:
     """Return the body with its tables and text boxes, then the notes. Tracked changes count."""
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise Unreadable("is encrypted, or is an old .doc file")
-    check_zip(zipfile.ZipFile(io.BytesIO(content)), "", most_unpacked(len(content)))
-    document = docx.Document(io.BytesIO(content))
-    links = document.part.rels.values()
-    notes = [link.target_part.blob for link in links if link.reltype.endswith("notes")]
-    return "".join(map(_text, [document.element, *map(docx.oxml.parse_xml, notes)])).strip()
+    with zipfile.ZipFile(io.BytesIO(content)) as package:
+        check_zip(package, "", most_unpacked(len(content)))
+        listed = [part.attrib for part in parse(package.read("[Content_Types].xml"))]
+        names = [
+            part.get("PartName", "word/document.xml").lstrip("/")
+            for kind in PARTS
+            for part in listed
+            if f"wordprocessingml.{kind}" in part["ContentType"]
+        ]
+        return "".join(_text(parse(package.read(name))) for name in names).strip()
 
 
 def _text(element: Any) -> str:

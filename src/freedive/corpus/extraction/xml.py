@@ -8,13 +8,16 @@ etree = require("lxml.etree", "documents")
 
 
 def text(content: bytes, encoding: str | None) -> str:
-    """Return the elements' text. Only entities that the file itself spells out are expanded."""
+    """Return the elements' text."""
+    return "\n\n".join(filter(None, _paragraphs(parse(content))))
+
+
+def parse(content: bytes) -> Any:
+    """Return the root element. Only entities that the file itself spells out are expanded."""
     parser = etree.XMLParser(
         resolve_entities="internal", no_network=True, remove_comments=True, remove_pis=True
     )
-    return "\n\n".join(
-        filter(None, _paragraphs(etree.fromstring(content.lstrip(b" \r\n"), parser)))
-    )
+    return etree.fromstring(content.lstrip(b" \r\n"), parser)
 
 
 def _paragraphs(element: Any) -> list[str]:
