@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 # The one release that is tested. Any release from the extra's lower bound up should work.
 TORCH = torch==2.13.0
-EXTRAS = dask,documents,encoder,nlp,s3,spacy,spark,torch
+EXTRAS = dask,documents,encoder,nlp,s3,sentence-transformers,spacy,spark,teacher,torch
 
 .PHONY: demo test lowest lint docs bench parity peers
 

@@ -66,6 +66,7 @@ class Loop:
             unknown,
             np.zeros(size, int),
             unknown,
+            np.ones(size),
             self.proba,
             self.proba.argmax(axis=1),
             OneLabel(),

@@ -54,7 +54,7 @@ class Classes(tuple[Any, ...]):
         """Return the position of the class that a name spells, or an error that starts `where`."""
         found = self.find(name)
         if found is None:
-            hint = did_you_mean(name, self) or " To add one, list them all in the rules' `classes`."
+            hint = did_you_mean(name, self) + " To add one, list them all in the rules' `classes`."
             raise InputError(
                 f"{where}: {name!r} is not a class. The classes are {listing(self)}.{hint}"
             )

@@ -15,16 +15,16 @@ def label(
     output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder to write.")],
     rules: options.Rules = None,
     gold: options.Gold = None,
-    truth: Annotated[
-        str | None, Option(metavar="COL|FILE", help="True labels, used only to score.")
-    ] = None,
-    by: Annotated[
-        list[str] | None,
-        Option(metavar="COL", help="Give scores for each value of a column. May be repeated."),
-    ] = None,
+    truth: options.Truth = None,
+    by: options.By = None,
+    weight: options.Weight = None,
+    precision: options.Precision = None,
     split: options.Split = None,
     keep: options.Keep = None,
     encoder: options.Encoder = None,
+    teacher: options.Teacher = None,
+    teacher_url: options.TeacherUrl = None,
+    budget: options.Budget = 300,
     multilabel: options.Multilabel = False,
     format: Annotated[str, Option(metavar="csv|parquet", help="The labels' format.")] = "csv",
     scheduler: options.Scheduler = None,
@@ -39,7 +39,8 @@ def label(
     run = pipeline.fit(**arguments)
     run.save(output, format)
     print(report.as_text(run.report))
-    tables = ", ".join([f"labels.{format}", *["documents.csv"] * bool(split)])
+    more = [*["documents.csv"] * bool(split), *["answers.csv"] * bool(teacher)]
+    tables = ", ".join([f"labels.{format}", "shares.csv", *more])
     print(f"\nWrote {tables}, model.freedive, report.html and report.json in {output}")
 
 
@@ -77,6 +78,9 @@ def suggest(
     gold: options.Gold = None,
     split: options.Split = None,
     encoder: options.Encoder = None,
+    teacher: options.Teacher = None,
+    teacher_url: options.TeacherUrl = None,
+    budget: options.Budget = 300,
     multilabel: options.Multilabel = False,
     scheduler: options.Scheduler = None,
     cache: options.Cache = True,

@@ -51,9 +51,34 @@ Encoder = Annotated[
         metavar="NAME", help="A sentence encoder, such as Xenova/all-MiniLM-L6-v2, or a folder."
     ),
 ]
+Teacher = Annotated[
+    str | None,
+    Option(metavar="MODEL", help="Ask this language model about the documents that matter most."),
+]
+TeacherUrl = Annotated[
+    str | None,
+    Option(
+        metavar="URL", help="Its OpenAI-compatible endpoint. Default: OPENAI_BASE_URL, or OpenAI."
+    ),
+]
+Budget = Annotated[int, Option(metavar="N", min=0, help="The most documents that it is sent.")]
+Truth = Annotated[str | None, Option(metavar="COL|FILE", help="True labels, used only to score.")]
+By = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COL", help="Give shares and scores for each value of a column. May be repeated."
+    ),
+]
+Weight = Annotated[str | None, Option(metavar="COL", help="Give shares of this column's total.")]
+Precision = Annotated[
+    float | None,
+    Option(
+        metavar="P", help="Mark labels as sure, so that at least P are right. Needs random gold."
+    ),
+]
 Multilabel = Annotated[bool, Option("--multilabel", help="Decide each class on its own.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
-Cache = Annotated[bool, Option(help="Keep extracted texts and their features between runs.")]
+Cache = Annotated[bool, Option(help="Keep extracted texts, features and answers between runs.")]
 
 
 READING = {"text": Text, "id": Id, "columns": Columns, "encoding": Encoding, "sheet": Sheet}

@@ -26,10 +26,11 @@ class _Bucket(FlatFileCorpusDriver):
         """The boto3 client. Assign another to use other settings."""
         return require("boto3", "s3").Session().client("s3")
 
-    def read(self, docinfo: Entry) -> Document:
-        """Return the document of an index and a key."""
+    def read(self, docinfo: Entry, attempts: int = 3) -> Document:
+        """Return the document of an index and a key. boto3 does not retry a body cut short."""
         index, key = docinfo
         where, errors = f"s3://{self.bucket}/{key}", require("botocore.exceptions", "s3")
+        cut = errors.IncompleteReadError, errors.ResponseStreamingError, errors.ReadTimeoutError
         try:
             answer = self.client.get_object(Bucket=self.bucket, Key=str(key))
             with closing(answer["Body"]) as body:
@@ -37,6 +38,8 @@ class _Bucket(FlatFileCorpusDriver):
                     raise too_large(where)
                 data = body.read()
         except (errors.BotoCoreError, errors.ClientError) as error:
+            if isinstance(error, cut) and attempts > 1:
+                return _Bucket.read(self, docinfo, attempts - 1)
             raise InputError(f"Cannot read {where}: {error}") from error
         return Document(index, decode(data, where, stated_encoding(self.encoding)))
 

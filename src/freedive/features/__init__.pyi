@@ -1,4 +1,6 @@
+from .encoder import Encoder as Encoder
 from .encoder import embed as embed
+from .encoder_files import DEFAULT_ENCODER as DEFAULT_ENCODER
 from .encoder_files import encoder_fingerprint as encoder_fingerprint
 from .space import TextSpace as TextSpace
 from .space import TextVectors as TextVectors

@@ -105,6 +105,9 @@ class TextVectors:
     def __len__(self) -> int:
         return self.matrix.shape[0]
 
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        return type(self)(self.space, self.matrix[rows])
+
     def to_state(self) -> State:
         cells = self.matrix.data, self.matrix.indices, self.matrix.indptr
         return {"space": self.space.to_state(), "cells": cells}

@@ -3,6 +3,7 @@ from .baselines import MajorityClassVoter as MajorityClassVoter
 from .baselines import MajorityLabelVoter as MajorityLabelVoter
 from .baselines import RandomVoter as RandomVoter
 from .consensus import ConsensusModel as ConsensusModel
+from .consensus import Descriptions as Descriptions
 from .label_model import LabelModel as LabelModel
 from .multilabel import MultilabelModel as MultilabelModel
 from .settings import Settings as Settings

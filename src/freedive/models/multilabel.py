@@ -9,6 +9,7 @@ from freedive.classes import is_known
 from freedive.errors import InputError, listing
 from freedive.models.checks import check_balance
 from freedive.models.consensus import ConsensusModel
+from freedive.models.consensus.descriptions import Descriptions
 from freedive.models.consensus.estimator import ConsensusEstimator
 from freedive.models.consensus.inputs import check_flags, check_texts
 from freedive.models.consensus.problem import Problem, Solution
@@ -51,12 +52,16 @@ class MultilabelModel(ConsensusEstimator):
         """
         outcomes, votes = self._fitted(), self._read(L)
         if (texts := check_texts(texts, len(votes))) is not None and not hasattr(texts, "space"):
-            texts = self.models_[0].vectors(texts)
+            texts = self.vectors(texts)
         answers = [
             model.predict_proba(about(votes, c, outcomes), texts, features)
             for c, model in enumerate(self.models_)
         ]
         return self._join(answers, outcomes)
+
+    def vectors(self, texts: Any) -> Any:
+        """Read texts once, as `ConsensusModel.vectors` does."""
+        return self.models_[0].vectors(texts)
 
     def predict(  # type: ignore[override]
         self, L: Any, texts: Any = None, features: Any = None, return_probs: bool = False
@@ -129,7 +134,7 @@ class MultilabelModel(ConsensusEstimator):
     def _check_gold(self, gold: Any, outcomes: Outcomes, n_rows: int) -> np.ndarray:
         return check_flags("gold", gold, n_rows, outcomes.cardinality)
 
-    def _problems(self, votes: Votes, gold: np.ndarray | None) -> list[Problem]:
+    def _problems(self, votes: Votes, descriptions: Descriptions | None) -> list[Problem]:
         outcomes = votes.outcomes
         shares, names, default = (
             self._shares(outcomes),
@@ -142,7 +147,7 @@ class MultilabelModel(ConsensusEstimator):
                 None if shares is None else np.array([1 - shares[c], shares[c]]),
                 0,
                 None if names is None or c == default else ("", names[c]),
-                None if gold is None else gold[:, c],
+                descriptions=descriptions.of_one(c) if descriptions and c != default else None,
             )
             for c in range(outcomes.cardinality)
         ]

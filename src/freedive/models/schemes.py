@@ -55,6 +55,18 @@ class Scheme(ABC):
         """Return the probability of each row's least certain decision."""
 
     @abstractmethod
+    def margin(self, proba: np.ndarray) -> np.ndarray:
+        """Return how far each row's closest decision is from a tie, from 0 to 1."""
+
+    @abstractmethod
+    def choices(self, proba: np.ndarray) -> np.ndarray:
+        """Return the probabilities of each decision's options, of shape (decisions, options)."""
+
+    @abstractmethod
+    def from_choices(self, choices: np.ndarray, k: int) -> np.ndarray:
+        """Undo `choices`."""
+
+    @abstractmethod
     def opposed(self, votes: Votes) -> np.ndarray:
         """Say whether each vote conflicts with another on its row."""
 
@@ -102,6 +114,15 @@ class OneLabel(Scheme):
     def confidence(self, proba: np.ndarray, labels: np.ndarray) -> np.ndarray:
         return self.chance(proba, labels)
 
+    def margin(self, proba: np.ndarray) -> np.ndarray:
+        return np.ptp(np.partition(proba, -2, axis=1)[:, -2:], axis=1)
+
+    def choices(self, proba: np.ndarray) -> np.ndarray:
+        return proba
+
+    def from_choices(self, choices: np.ndarray, k: int) -> np.ndarray:
+        return choices
+
     def opposed(self, votes: Votes) -> np.ndarray:
         return conflicting(votes)
 
@@ -148,6 +169,15 @@ class SeveralLabels(Scheme):
 
     def confidence(self, proba: np.ndarray, labels: np.ndarray) -> np.ndarray:
         return np.where(labels, proba, 1 - proba).min(axis=1)
+
+    def margin(self, proba: np.ndarray) -> np.ndarray:
+        return np.abs(2 * proba - 1).min(axis=1)
+
+    def choices(self, proba: np.ndarray) -> np.ndarray:
+        return np.column_stack([1 - proba.ravel(), proba.ravel()])
+
+    def from_choices(self, choices: np.ndarray, k: int) -> np.ndarray:
+        return choices[:, 1].reshape(-1, k)
 
     def opposed(self, votes: Votes) -> np.ndarray:
         outcomes = votes.outcomes

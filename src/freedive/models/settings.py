@@ -51,6 +51,8 @@ class Settings:
         That estimate is low, since a rule's hits resemble one another more than its misses.
     reach : float
         The most rows that the text takes from a default class, for each row that a rule found.
+    description_weight : float
+        The share of its best factor that a description's likeness keeps beside the learners.
     gold_weight : float
         How many surely labelled rows a gold row, or a class's name, is worth to the text model.
     vote_doubt, term_doubt : float
@@ -82,6 +84,7 @@ class Settings:
     evenness: float = 0.2
     growth: float = 4.6
     reach: float = 12.0
+    description_weight: float = 0.8
     gold_weight: float = 4.0
     vote_doubt: float = 0.7
     term_doubt: float = 2.8

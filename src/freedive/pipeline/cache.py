@@ -1,21 +1,17 @@
 """Text vectors and embeddings, kept between runs under a hash of what they were made from."""
 
 import hashlib
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
 from freedive import features, storage
 from freedive.errors import InputError
-from freedive.storage.cache import cache_folder, trim_cache
-
-T = TypeVar("T")
+from freedive.storage.cache import KeptValues, cache_folder, trim_cache
 
 
 @dataclass(frozen=True)
@@ -25,46 +21,45 @@ class Cache:
     enabled: bool = True
 
     def vectors(self, texts: pl.Series) -> features.TextVectors:
-        return self._through(
-            "vectors",
-            texts,
-            lambda: features.vectorize(texts),
-            features.TextVectors.to_state,
-            features.TextVectors.from_state,
-        )
-
-    def embeddings(self, texts: pl.Series, encoder: str) -> np.ndarray:
-        return self._through(
-            f"embeddings {features.encoder_fingerprint(encoder)}",
-            texts,
-            lambda: features.embed(texts, encoder),
-            lambda vectors: {"vectors": vectors},
-            lambda state: state["vectors"],
-        )
-
-    def _through(
-        self,
-        what: str,
-        texts: pl.Series,
-        compute: Callable[[], T],
-        to_state: Callable[[T], storage.State],
-        from_state: Callable[[storage.State], T],
-    ) -> T:
+        """Return the texts' vectors, which depend on all of them."""
         if not self.enabled:
-            return compute()
-        digest = hashlib.sha256(_method() + f"{what} {len(texts)}".encode())
+            return features.vectorize(texts)
+        digest = hashlib.sha256(_method() + f"vectors {len(texts)}".encode())
         digest.update(texts.str.len_bytes().to_numpy().tobytes())
         digest.update(texts.str.join().cast(pl.Binary).item())
         name = f"{digest.hexdigest()}.cache"
         with suppress(OSError, InputError):
-            result = storage.load(path := cache_folder() / name, name, from_state)
+            vectors = storage.load(
+                path := cache_folder() / name, name, features.TextVectors.from_state
+            )
             path.touch()
-            return result
-        result = compute()
+            return vectors
+        vectors = features.vectorize(texts)
         with suppress(OSError, InputError):
-            storage.save(cache_folder() / name, name, to_state(result))
+            storage.save(cache_folder() / name, name, vectors.to_state())
             trim_cache()
-        return result
+        return vectors
+
+    def embeddings(self, texts: pl.Series, encoder: "features.Encoder") -> np.ndarray:
+        """Return the texts' embeddings, each of which is kept on its own.
+
+        Those of an object are not: nothing shows that it is the same in another run.
+        """
+        if not (self.enabled and isinstance(encoder.model, str) and len(texts)):
+            return encoder.embed(texts)
+        keys = [hashlib.sha256(text).digest()[:16] for text in texts.cast(pl.Binary)]
+        table = KeptValues(encoder.fingerprint)
+        found = table.get(keys)
+        if new := [row for row, key in enumerate(keys) if key not in found]:
+            made = dict(
+                zip((keys[row] for row in new), map(bytes, encoder.embed(texts[new])), strict=True)
+            )
+            table.put(made)
+            found |= made
+            trim_cache()
+        return np.frombuffer(b"".join(map(found.__getitem__, keys)), np.float32).reshape(
+            len(keys), -1
+        )
 
 
 @cache

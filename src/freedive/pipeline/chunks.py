@@ -149,6 +149,7 @@ class Chunks(ABC):
 
     layout: Layout
     poll: Poll
+    asked: list[str]  # the columns that were wanted beside the rules' own
     files: tuple[Path, ...] = ()
 
     @property
@@ -176,6 +177,7 @@ class Chunks(ABC):
         types = self.types(own, True) | (types or {}) if rules.functions else {}
         if rules.functions:
             wanted.update(layout.columns)
+        chunks.asked = columns
         chunks.poll = Poll(rules, layout, aliases, types)
         chunks._start([name for name in layout.names if name in wanted])
         return chunks

@@ -7,12 +7,21 @@ import polars as pl
 
 from freedive.errors import InputError
 from freedive.models import Settings
-from freedive.pipeline.inputs import AnyFrame, DataFrame, Files, Names, Rules, TrueLabels
+from freedive.pipeline.inputs import (
+    AnyEncoder,
+    AnyFrame,
+    DataFrame,
+    Files,
+    Names,
+    Rules,
+    TrueLabels,
+)
 from freedive.pipeline.output import check_format
 from freedive.pipeline.run import Run, output_files
 from freedive.pipeline.workspace import Workspace
 from freedive.report import Suggestions
 from freedive.storage import StrPath, refuse_overwrite
+from freedive.teacher import Teaches
 
 
 def fit(
@@ -29,7 +38,12 @@ def fit(
     gold: TrueLabels = None,
     truth: TrueLabels = None,
     by: Names = None,
-    encoder: StrPath | None = None,
+    weight: str | None = None,
+    precision: float | None = None,
+    encoder: AnyEncoder = None,
+    teacher: Teaches | None = None,
+    teacher_url: str | None = None,
+    budget: int = 300,
     multilabel: bool = False,
     scheduler: str | None = None,
     cache: bool = True,
@@ -43,7 +57,7 @@ def fit(
     ----------
     corpus : path, list of paths, driver, or a pandas, Polars, Dask or Spark frame
     rules : path of a TOML or Python file, rule, labeling function, `RuleSet`, or a list of these
-        There may be none if there are gold labels.
+        There may be none if there are descriptions or gold labels.
     text, id : str, optional
         The columns that hold the text and the id, where they are not evident.
         An id may be several columns.
@@ -61,16 +75,28 @@ def fit(
         True labels for some documents. Gold labels are used in the fit, and truth only to score.
         A file or frame is joined on the id.
     by : str or sequence of str, optional
-        Columns with at most 50 values, for each of which the report gives scores.
-    encoder : str, optional
-        A Hugging Face name or a folder: a sentence encoder to read the texts with too.
+        Columns, for each of whose values there are class shares and, up to 50 values, scores.
+    weight : str, optional
+        A numeric column. Class shares are then of its total, and not of the documents.
+    precision : float, optional
+        Adds the column `sure`. With 90% confidence, at least this share of the sure labels are
+        right. It needs gold labels that were drawn at random.
+    encoder : str, path, or an object with `encode`, optional
+        A sentence encoder to read the texts with too: a Hugging Face name or a folder.
+    teacher : str, `ChatTeacher` or function, optional
+        A language model to ask about the documents that matter most. A function takes a list of
+        texts, and returns a class's name for each, or None where it cannot tell.
+    teacher_url : str, optional
+        Its OpenAI-compatible endpoint. By default `OPENAI_BASE_URL`, or else OpenAI's.
+    budget : int
+        The most documents that the teacher is asked about.
     multilabel : bool
         Decide each class on its own, so that a document may have several or none.
     scheduler : str, optional
         The address of a Dask scheduler, whose workers then do the work on each chunk.
     cache : bool
-        Keep extracted texts and their features between runs, in the user's cache folder or in
-        `FREEDIVE_CACHE`.
+        Keep extracted texts, their features and a teacher's answers between runs, in the user's
+        cache folder or in `FREEDIVE_CACHE`.
     random_state : int
         Seeds the sample of a large corpus.
     settings : freedive.models.Settings, optional
@@ -94,7 +120,7 @@ def fit(
     """
     space = Workspace(**_without(locals(), "output"))
     if output is not None:
-        refuse_overwrite(output_files(output, bool(split)), space.files)
+        refuse_overwrite(output_files(output, bool(split), teacher is not None), space.files)
     return space.fit()
 
 
@@ -114,7 +140,12 @@ def label(
     gold: TrueLabels = None,
     truth: TrueLabels = None,
     by: Names = None,
-    encoder: StrPath | None = None,
+    weight: str | None = None,
+    precision: float | None = None,
+    encoder: AnyEncoder = None,
+    teacher: Teaches | None = None,
+    teacher_url: str | None = None,
+    budget: int = 300,
     multilabel: bool = False,
     scheduler: str | None = None,
     cache: bool = True,
@@ -168,7 +199,12 @@ def suggest(
     gold: TrueLabels = None,
     truth: TrueLabels = None,
     by: Names = None,
-    encoder: StrPath | None = None,
+    weight: str | None = None,
+    precision: float | None = None,
+    encoder: AnyEncoder = None,
+    teacher: Teaches | None = None,
+    teacher_url: str | None = None,
+    budget: int = 300,
     multilabel: bool = False,
     scheduler: str | None = None,
     cache: bool = True,

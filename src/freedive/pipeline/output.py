@@ -18,6 +18,7 @@ from freedive.errors import InputError, listing
 from freedive.models.schemes import Scheme
 from freedive.pipeline.chunks import Chunk, Chunks, Layout
 from freedive.storage.atomic import staging
+from freedive.trust import Guarantee
 from freedive.votes import Votes
 
 FORMATS = "csv", "parquet"
@@ -60,7 +61,7 @@ class Columns:
         """The corpus's columns that the table copies."""
         return [column for column, _ in self.kept.values()]
 
-    def schema(self, classes: Sequence[str]) -> pl.Schema:
+    def schema(self, classes: Sequence[str], sure: bool) -> pl.Schema:
         """Return the names and types. A kept column whose name is taken gets "_input" after it."""
         own: dict[str, Any] = {}
         if self.layout.split:
@@ -68,6 +69,7 @@ class Columns:
         own |= {
             "label": pl.String,
             "confidence": pl.Float64,
+            **({"sure": pl.Boolean} if sure else {}),
             "source": pl.String,
             "rules": pl.String,
         }
@@ -89,7 +91,9 @@ class Columns:
         found = labels.drop(self.layout.keys)
         if not (readable := pl.Series(chunk.readable)).all():
             found = found.select(pl.when(readable).then(pl.all()).name.keep())
-            found = found.with_columns(pl.col("source").fill_null("unreadable"))
+            found = found.with_columns(
+                pl.col("source").fill_null("unreadable"), pl.col(pl.Boolean).fill_null(False)
+            )
         passage = [OWN["passage"], OWN["start"], OWN["end"], self.layout.text] * bool(
             self.layout.split
         )
@@ -104,19 +108,28 @@ def label_table(
     proba: np.ndarray,
     predicted: np.ndarray,
     scheme: Scheme,
+    guarantee: Guarantee | None,
     is_gold: np.ndarray | bool = False,
+    is_taught: np.ndarray | bool = False,
 ) -> pl.DataFrame:
     """Lay out some documents' labels. A gold label is certain."""
     classes, rules = votes.outcomes.class_names or (), votes.outcomes.source_names or ()
     flags = scheme.flags(predicted, len(classes))
     if np.any(is_gold):
         proba = np.where(np.reshape(is_gold, (-1, 1)), flags, proba)
+    sure = (
+        [pl.Series("sure", guarantee.marks(scheme.confidence(proba, predicted)))]
+        if guarantee
+        else []
+    )
+    source = np.where(is_gold, 3, np.where(is_taught, 2, votes.covered))
     proba = proba.astype(float).round(DECIMALS)
     rows, chosen = np.nonzero(flags)
     return ids.with_columns(
         _joined(classes, rows, chosen, len(votes)).alias("label"),
         pl.Series("confidence", scheme.confidence(proba, predicted).round(DECIMALS)),
-        pl.Series("source", ["text", "rules", "gold"]).gather(np.where(is_gold, 2, votes.covered)),
+        *sure,
+        pl.Series("source", ["text", "rules", "teacher", "gold"]).gather(source),
         _joined(rules, votes.rows, votes.outcomes.source[votes.indices], len(votes)).alias("rules"),
         *(pl.Series(f"p_{name}", proba[:, c]) for c, name in enumerate(classes)),
     )

@@ -6,15 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from freedive.pipeline.cache import Cache
 from freedive.pipeline.chunks import Chunk
-from freedive.pipeline.classifier import TYPES, Classifier
-from freedive.pipeline.inputs import AnyFrame, Files, Names, Rules, open_chunks
+from freedive.pipeline.classifier import MODEL, TYPES, Classifier
+from freedive.pipeline.inputs import AnyEncoder, AnyFrame, Files, Names, Rules, open_chunks
 from freedive.pipeline.output import Columns, label_table, write_tables
-from freedive.pipeline.run import MODEL, Run
+from freedive.pipeline.run import Run
 from freedive.storage import StrPath, atomic_file, refuse_overwrite
 
 
@@ -31,7 +30,7 @@ def predict(
     sheet: Names = None,
     split: str | None = None,
     keep: Names = None,
-    encoder: str | None = None,
+    encoder: AnyEncoder = None,
     scheduler: str | None = None,
     cache: bool = True,
 ) -> AnyFrame | pl.DataFrame:
@@ -47,8 +46,8 @@ def predict(
         By default, the passages that the model was fitted on.
     rules : as for `fit`, optional
         The Python rules that the model was made with.
-    encoder : str, optional
-        Where the model's encoder is now, if it has moved.
+    encoder : as for `fit`, optional
+        Where the model's encoder is now, if it has moved or was an object.
 
     Returns
     -------
@@ -90,7 +89,7 @@ class Prediction:
         if self._output is not None:
             refuse_overwrite([self._output], [*files, *chunks.files, *model.rules.files])
         columns = Columns.of(chunks, arguments["keep"])
-        self._schema = columns.schema(model.rules.classes)
+        self._schema = columns.schema(model.rules.classes, model.guarantee is not None)
         types = {name: TYPES[kind] for name, kind in model.types.items()}
         self._chunks = chunks.voted(model.rules, columns.needed, model.text, types)
         self._step = partial(_predict, model, Cache(arguments["cache"]), columns, self._schema)
@@ -119,6 +118,8 @@ def _predict(
     model: Classifier, cache: Cache, columns: Columns, schema: pl.Schema, chunk: Chunk
 ) -> pl.DataFrame:
     votes = model.rules.votes(chunk.ballots)
-    proba = model.predict_proba(chunk, votes, np.arange(len(votes)), cache)
-    labels = label_table(chunk.ids, votes, proba, model.decide(proba), model.scheme)
+    proba = model.score(votes, chunk.texts, cache)
+    labels = label_table(
+        chunk.ids, votes, proba, model.decide(proba), model.scheme, model.guarantee
+    )
     return columns.table(chunk, labels, schema)

@@ -29,9 +29,9 @@ class Plan:
     seed: int
 
     @classmethod
-    def of(cls, survey: Survey, n_classes: int, seed: int) -> Self:
+    def of(cls, survey: Survey, n_classes: int, seed: int, most: float = np.inf) -> Self:
         by_size = MAX_SIZE * survey.documents / max(survey.size, 1)
-        wanted = min(MAX_DOCUMENTS, MAX_CELLS / n_classes, by_size)
+        wanted = min(most, MAX_DOCUMENTS, MAX_CELLS / n_classes, by_size)
         each = RARE_SHARE * wanted / max(len(survey.answers), 1)
         answers = {answer: each / count for answer, count in survey.answers.items()}
         return cls(wanted / survey.documents, answers, wanted / max(survey.gold.count, 1), seed)

@@ -18,6 +18,7 @@ from freedive.rules.hits import Answer
 from freedive.votes import Outcomes
 
 SELDOM = 0.1  # of a function's answers, or of the documents
+OTHER = "other", "others", "none", "none of the above", "misc", "miscellaneous"
 
 
 @dataclass
@@ -68,7 +69,17 @@ def take_survey(chunks: Chunks, gold: Known, truth: Known) -> Survey:
 
 
 def settle_classes(rules: RuleSet, survey: Survey, scheme: Scheme) -> RuleSet:
-    """Fix the classes. Unless they are listed or the rules name two, gold labels add theirs."""
+    """Fix the classes. Beside descriptions, one called "other" that has no rule is the default."""
+    rules = _with_classes(rules, survey, scheme)
+    if rules.default is not None or not rules.descriptions:
+        return rules
+    voted = rules.outcomes(survey.answers).label
+    rest = [name for c, name in enumerate(rules.classes) if fold(name) in OTHER and c not in voted]
+    return replace(rules, default=rest[0]) if rest else rules
+
+
+def _with_classes(rules: RuleSet, survey: Survey, scheme: Scheme) -> RuleSet:
+    """Unless the classes are listed or the rules name two, gold labels add theirs."""
     if rules.classes is not None:
         return rules
     _check_answers(rules, survey.answers)
@@ -85,7 +96,7 @@ def _check_answers(rules: RuleSet, answers: Counter[Answer]) -> None:
     An answer is stray if it is a commoner class with other punctuation, or if the function seldom
     names a class that no keyword, pattern, condition or default names.
     """
-    named = [rule.label for rule in rules.declarative.values()]
+    named = [*(rule.label for rule in rules.declarative.values()), *(rules.descriptions or ())]
     known = Classes.among(str(label) for label in [*named, rules.default] if label is not None)
     by_function: dict[int, dict[str, int]] = {j: {} for j in rules.functions}
     spelt = {_letters(name): name for name in known}
@@ -105,15 +116,18 @@ def _check_answers(rules: RuleSet, answers: Counter[Answer]) -> None:
             )
 
 
-def check_classes(rules: RuleSet, outcomes: Outcomes, gold: Meanings, scheme: Scheme) -> None:
-    """Refuse rules and gold labels that cannot tell classes apart."""
+def check_classes(
+    rules: RuleSet, outcomes: Outcomes, gold: Meanings, scheme: Scheme, has_teacher: bool
+) -> None:
+    """Refuse rules, descriptions and gold labels that cannot tell classes apart."""
     scheme.check_names(rules.classes)
     claimed: set[Any] = {*outcomes.classes.indices.tolist(), rules.default_class()} - {None}
     claimed.update(np.nonzero(scheme.flags(gold.labels, len(rules.classes)))[1].tolist())
+    claimed.update(c for c, said in enumerate(rules.described()) if said or has_teacher)
     if len(claimed) >= scheme.fewest_classes:
         return
     if not rules.rules:
-        raise InputError("With no rules, label a few documents of at least two classes.")
+        raise InputError("With no rules, describe at least two classes, or label a few of each.")
     raise InputError(
         f"{rules.origin}: the rules name the single class "
         f"{rules.classes[min(claimed, default=0)]!r}. Add a rule for another class, or name "

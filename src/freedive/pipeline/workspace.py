@@ -1,31 +1,43 @@
 """A corpus that stays open while its rules and gold labels change."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from freedive import features, progress
-from freedive.corpus import find_column
 from freedive.corpus.structures import as_tuple
 from freedive.errors import InputError, did_you_mean
 from freedive.models import Settings
 from freedive.models.schemes import Scheme
 from freedive.pipeline.cache import Cache
 from freedive.pipeline.classifier import TYPES, Classifier
-from freedive.pipeline.inputs import DataFrame, Files, Names, Rules, TrueLabels, open_chunks
+from freedive.pipeline.inputs import (
+    AnyEncoder,
+    DataFrame,
+    Files,
+    Names,
+    Rules,
+    TrueLabels,
+    check_options,
+    find_columns,
+    open_chunks,
+)
 from freedive.pipeline.known import Meanings, find_known
 from freedive.pipeline.labelling import Labelling, Reading, scored
+from freedive.pipeline.learning import Learning, describe, drawn_units, guarantee
 from freedive.pipeline.output import Columns
 from freedive.pipeline.run import Run
 from freedive.pipeline.sampling import Plan
+from freedive.pipeline.shortcut import MAX_EMBEDDED, Shortcut
 from freedive.pipeline.survey import Survey, check_classes, settle_classes, take_survey
+from freedive.pipeline.teaching import teach
 from freedive.report import Fit, Picked, Voted
 from freedive.rules import LabelingFunction, Rule, RuleSet, load_rules
-from freedive.storage import StrPath
+from freedive.teacher import Question, Teacher, Teaches
 
 
 class Workspace:
@@ -42,6 +54,9 @@ class Workspace:
     Attributes
     ----------
     rules : RuleSet
+    teacher : Teacher or None
+    budget : int
+        `fit` asks the teacher until it has so many answers.
 
     Examples
     --------
@@ -73,27 +88,37 @@ class Workspace:
         gold: TrueLabels = None,
         truth: TrueLabels = None,
         by: Names = None,
-        encoder: StrPath | None = None,
+        weight: str | None = None,
+        precision: float | None = None,
+        encoder: AnyEncoder = None,
+        teacher: Teaches | None = None,
+        teacher_url: str | None = None,
+        budget: int = 300,
         multilabel: bool = False,
         scheduler: str | None = None,
         cache: bool = True,
         random_state: int = 0,
         settings: Settings | None = None,
     ) -> None:
+        check_options(locals())
         self.rules = load_rules(rules)
         self._chunks, self._id, self._encoding = open_chunks(locals(), split), id, encoding
         self._columns = Columns.of(self._chunks, keep)
         self._layout = layout = self._chunks.layout
-        self._by = tuple(find_column(n, layout.names, "the corpus") for n in as_tuple(by or ()))
+        self._by, self._weight = (
+            find_columns(by, layout),
+            weight and find_columns(weight, layout)[0],
+        )
         self._gold = find_known(gold, "gold", layout, encoding)
         self._truth = find_known(truth, "truth", layout, encoding)
-        self._encoder = None
-        if encoder is not None:
-            self._encoder = str(Path(encoder).resolve() if Path(encoder).is_dir() else encoder)
+        self._encoder = None if encoder is None else features.Encoder.of(encoder)
+        self.teacher = None if teacher is None else Teacher(teacher, teacher_url, cache)
+        self.budget, self._precision = budget, precision
         self._scheme, self._cache = Scheme.of(multilabel), Cache(cache)
         self._seed, self._settings = random_state, settings
         self._polled: tuple = ()  # the rules and the columns that the chunks have
         self._sample_rows = np.empty(0, np.int64)  # those that have the vectors and embeddings
+        self._embedded_by: features.Encoder | None = None
 
     @property
     def files(self) -> list[Path]:
@@ -144,34 +169,107 @@ class Workspace:
         -------
         Run
         """
-        if not self.rules.rules and not self._gold:
+        if not (
+            self.rules.rules
+            or self.rules.descriptions
+            or self._gold
+            or (self.teacher and self.rules.classes)
+        ):
             raise InputError(
-                f"{self.rules.origin}: there are no rules. Write some, or label a few documents of "
-                "each class and give them with --gold."
+                f"{self.rules.origin}: there are no rules. Write some, describe the classes under "
+                "[descriptions], or label a few documents of each class and give them with --gold."
             )
-        fingerprint = features.encoder_fingerprint(self._encoder) if self._encoder else None
         survey, reading = self._survey()
-        rules, layout = reading.rules, self._layout
-        schema = self._columns.schema(rules.classes)
-        rows, weights, sample = self._draw(survey, reading)
-        with progress.step("Fitting the model"):
-            model, proba = self._learn(rules, sample, weights)
-        types = {
-            name: str(kind) for name, kind in self._chunks.poll.types.items() if str(kind) in TYPES
-        }
-        id = self._id if isinstance(self._id, str | None) else tuple(self._id)
-        classifier = Classifier(
-            rules, model, layout.text, id, self._encoder, fingerprint, layout.split, types
+        rules, split, scheme = reading.rules, self._layout.split, self._scheme
+        schema = self._columns.schema(rules.classes, self._precision is not None)
+        encoder = self._encoder
+        if rules.descriptions and not (encoder or rules.rules or self.teacher):
+            encoder = self._default_encoder
+        rows, weights, sample = self._draw(survey, reading, encoder)
+        read = self._vectors, self._embeddings, describe(rules, encoder, self._cache)
+        learning, answers, asked = (
+            Learning(rules, scheme, self._settings, sample, weights, *read),
+            None,
+            None,
         )
-        notes = (*self._chunks.notes, *survey.notes())
-        fitted = Fit(rules, model, scored(sample, classifier, proba), weights, notes, layout.split)
-        labelling = Labelling(reading, classifier, rows, proba, self._columns, schema)
+        if self.teacher:
+            question = Question(rules.classes, rules.described(), rules.default_class(), scheme)
+            answers, asked = teach(
+                self.teacher, question, self.budget, sample, weights, learning.guess
+            )
+        with progress.step("Fitting the model"):
+            model, proba = learning.fit(answers)
+
+        classifier = self._classifier(
+            learning, model, proba, len(rows) < survey.documents
+        ).with_encoder(encoder)
+        proba, shifts = classifier.calibrated(proba), None
+        if classifier.calibration:
+            shifts, (few, stands_for, by_folds) = np.zeros_like(proba), model.folds_
+            shifts[few] = stands_for[:, None] * (classifier.calibrated(by_folds) - proba[few])
+        found = scored(
+            sample, classifier, proba, answers, None if shifts is None else proba + shifts
+        )
+        units = drawn_units(found, weights, split)
+        classifier = replace(classifier, guarantee=guarantee(self._precision, found, units))
+        notes = (*self._chunks.notes, *survey.notes(), *self._notes(rules, encoder))
+        fitted = Fit(
+            rules,
+            model,
+            found,
+            weights,
+            notes,
+            split,
+            asked,
+            classifier.guarantee,
+            self._weight,
+            units,
+        )
+        labelling = Labelling(
+            reading, classifier, rows, proba, answers, shifts, self._columns, schema
+        )
         return Run(self._chunks, labelling, fitted, self.files, survey.documents)
+
+    @cached_property
+    def _default_encoder(self) -> "features.Encoder":
+        return features.Encoder.of(features.DEFAULT_ENCODER)
+
+    def _notes(self, rules: RuleSet, encoder: "features.Encoder | None") -> Iterator[str]:
+        """Say what was assumed."""
+        if rules.default != self.rules.default:
+            yield f"The class {rules.default!r} has no rule, so it is the default."
+        if encoder and encoder is not self._encoder:
+            yield (
+                f"The descriptions are read by {encoder.name}, which knows only English. "
+                "--encoder names another."
+            )
+        if self._layout.split and self._weight:
+            yield f"Each passage has its document's whole {self._weight!r} as its weight."
+
+    def _classifier(
+        self, learning: Learning, model: Any, proba: np.ndarray, is_large: bool
+    ) -> Classifier:
+        shortcut = None
+        if is_large and learning.embeddings is not None:
+            read = learning.sample.votes, learning.vectors, learning.embeddings
+            shortcut = Shortcut.fit(model, self._scheme, *read)
+        types = self._chunks.poll.types.items()
+        return Classifier(
+            learning.rules,
+            model,
+            self._layout.text,
+            self._id if isinstance(self._id, str | None) else tuple(self._id),
+            split=self._layout.split,
+            types={name: str(kind) for name, kind in types if str(kind) in TYPES},
+            calibration=learning.calibration(model, proba),
+            shortcut=shortcut,
+        )
 
     def _survey(self) -> tuple[Survey, Reading]:
         """Run the rules, and settle the classes and what the gold and truth values mean."""
         columns = [
             *self._by,
+            *filter(None, [self._weight]),
             *self._columns.needed,
             *(known.column for known in (self._gold, self._truth) if known.column),
         ]
@@ -182,7 +280,7 @@ class Workspace:
             )
         survey = take_survey(self._chunks, self._gold, self._truth)
         known = self._gold.located(survey.gold.matches), self._truth.located(survey.truth.matches)
-        if self.rules.rules and not survey.answers:
+        if self.rules.rules and not survey.answers and not self.rules.descriptions:
             raise InputError(
                 f"{self.rules.origin}: no rule fired on any of the {survey.documents:,} documents. "
                 f"Check the rules, and that {self._layout.text!r} is the text column (--text)."
@@ -195,38 +293,26 @@ class Workspace:
             for labels, seen in zip(known, (survey.gold, survey.truth), strict=True)
         )
         outcomes = rules.outcomes(survey.answers)
-        check_classes(rules, outcomes, meanings[0], self._scheme)
-        return survey, Reading(rules, outcomes, known, meanings, self._cache, self._by)
+        check_classes(rules, outcomes, meanings[0], self._scheme, self.teacher is not None)
+        return survey, Reading(
+            rules, outcomes, known, meanings, self._cache, self._by, self._weight
+        )
 
-    def _draw(self, survey: Survey, reading: Reading) -> tuple[np.ndarray, np.ndarray, Voted]:
+    def _draw(
+        self, survey: Survey, reading: Reading, encoder: "features.Encoder | None"
+    ) -> tuple[np.ndarray, np.ndarray, Voted]:
         """Return the sample's positions in the corpus, its weights and itself."""
-        plan = Plan.of(survey, len(reading.rules.classes), self._seed)
-        has_all = plan.base >= 1 and len(self._sample_rows) == survey.documents
-        encoder = None if has_all else self._encoder
-        parts = list(self._chunks.each(partial(reading.draw, plan, encoder), "Reading the texts"))
+        plan = Plan.of(
+            survey, len(reading.rules.classes), self._seed, MAX_EMBEDDED if encoder else np.inf
+        )
+        is_same = encoder is self._embedded_by
+        has_all = is_same and plan.base >= 1 and len(self._sample_rows) == survey.documents
+        step = partial(reading.draw, plan, None if has_all else encoder)
+        parts = list(self._chunks.each(step, "Reading the texts"))
         rows = np.concatenate([part.rows for part in parts])
         sample = Voted.concatenate([part.documents for part in parts])
-        if not np.array_equal(rows, self._sample_rows):
+        if not (is_same and np.array_equal(rows, self._sample_rows)):
             self._vectors = self._cache.vectors(sample.texts)
             self._embeddings = np.concatenate([p.embeddings for p in parts]) if encoder else None
-            self._sample_rows = rows
+            self._sample_rows, self._embedded_by = rows, encoder
         return rows, np.concatenate([part.weights for part in parts]), sample
-
-    def _learn(self, rules: RuleSet, sample: Voted, weights: np.ndarray) -> tuple[Any, np.ndarray]:
-        """Return the model, and the sample's probabilities without its gold labels."""
-        model = self._scheme.model(
-            class_balance=rules.class_balance(),
-            default_class=rules.default_class(),
-            settings=self._settings,
-        )
-        proba = model.fit_predict_proba(
-            sample.votes,
-            self._vectors,
-            self._embeddings,
-            sample.gold if sample.is_gold.any() else None,
-            gold_random=sample.gold_random,
-            gold_hard=sample.picked == Picked.HARD,
-            weights=weights,
-        )
-        proba[sample.is_gold] = model.gold_proba_
-        return model, proba

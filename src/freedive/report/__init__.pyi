@@ -1,10 +1,13 @@
 from .page import render as render
 from .picking import pick as pick
+from .scored import Asked as Asked
 from .scored import Fit as Fit
 from .scored import Picked as Picked
 from .scored import Scored as Scored
 from .scored import Voted as Voted
+from .shares import GroupSums as GroupSums
 from .suggested import Suggestions as Suggestions
 from .summary import summarize as summarize
+from .teaching import answer_table as answer_table
 from .terminal import as_text as as_text
 from .totals import Totals as Totals

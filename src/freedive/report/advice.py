@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from freedive.report.scores import ratio
-from freedive.report.wording import Figures, count, harmless, percent
+from freedive.report.scores import interval
+from freedive.report.wording import Figures, count, harmless, percent, ratio
 
 MAX_STEPS = 6
 LOW_COVERAGE = 0.8
@@ -36,6 +36,14 @@ def _fix_rules(report: Figures) -> Iterator[Figures]:
             "keyword too broad.",
             rules=[doubted[0]["name"]],
         )
+    disputed = [r for r in rules if r not in (*wrong, *doubted) and _is_disputed(r)]
+    if disputed:
+        yield _step(
+            f"Check the {'rule' if len(disputed) == 1 else 'rules'} {_names(disputed)}.",
+            "The teacher disagrees on most of the matches that it was asked about, which were the "
+            "doubtful ones. `freedive suggest` names keywords to drop.",
+            rules=[disputed[0]["name"]],
+        )
     if scores and scores["majority_accuracy"] > scores["accuracy_interval"][1]:
         yield _step(
             "State how common the classes are.",
@@ -55,8 +63,15 @@ def _fix_rules(report: Figures) -> Iterator[Figures]:
             )
 
 
+def _is_disputed(rule: Figures) -> bool:
+    asked = rule["teacher_documents"]
+    bounds = interval((rule["teacher_agreement"] or 0) * asked, asked)
+    return bounds is not None and bounds[1] < 0.5
+
+
 def _widen(report: Figures) -> Iterator[Figures]:
     voted = {label for rule in report["rules"] if not rule["dead"] for label in rule["labels"]}
+    voted.update(report["described"])
     names = [found["name"] for found in report["classes"]]
     if bare := [name for name in names if name not in voted and name != report["default"]]:
         yield _step(
@@ -81,7 +96,8 @@ def _tidy(report: Figures) -> Iterator[Figures]:
         yield _step(
             f"Fix or drop {_names(dead)}.",
             f"{'This rule never fires' if len(dead) == 1 else 'These rules never fire'}. Check "
-            "the spelling: a keyword matches whole words only.",
+            "the spelling: a keyword matches whole words only. Before you drop a class's only "
+            "rule, list all the classes in `classes`.",
             section="rules",
         )
     if copies := [rule for rule in report["rules"] if rule["copy_of"] is not None]:

@@ -33,7 +33,7 @@ def objections(fit: Fit) -> np.ndarray:
 def doubts(fit: Fit) -> np.ndarray:
     """Say for each of the sample's votes whether its row's label or its text is against it."""
     sample = fit.sample
-    return ~sample.agrees(sample.predicted) | (objections(fit) & ~sample.is_gold[sample.votes.rows])
+    return ~sample.agrees(sample.predicted) | (objections(fit) & ~sample.is_told[sample.votes.rows])
 
 
 def margins(fit: Fit, scored: Scored) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

@@ -17,7 +17,7 @@ MAX_TEXTS, MAX_CHARACTERS, MAX_BYTES = 30_000, 5_000, 8_000_000  # searched for 
 MIN_DOCUMENTS = 3  # that a keyword must add
 MAX_KEYWORDS = 5  # in a rule
 DOUBT = 2.0  # documents of the usual classes that each keyword is assumed to match too
-GOLD = 4  # documents that one with a gold label is worth
+GOLD = 4  # documents that one with a gold label or a teacher's answer is worth
 SURE, BACKED = 0.9, 0.8  # a keyword's least precision by the labels, and by rules and gold alone
 UNCOVERED = 0.2  # the need of a document with no vote, beside that of its doubt
 NEXT_TURN = 0.01  # the factor on a class's keywords for each rule that it has been given
@@ -109,8 +109,9 @@ def drops(fit: Fit) -> list[Drop]:
     vote = position[hits.row, owners[hits.col]] if hits.nnz else hits.row
     wrong, random = ~sample.agrees(sample.predicted), sample.gold_random[votes.rows]
     once = sample.is_first[votes.rows]
-    doubted = once & wrong & (objections(fit) | sample.is_gold[votes.rows])
-    tallies = (once, doubted, random, random & wrong)
+    doubted = once & wrong & (objections(fit) | sample.is_told[votes.rows])
+    taught = once & sample.is_taught[votes.rows]
+    tallies = (once, doubted, random, random & wrong, taught, taught & wrong)
     counts = np.array([np.bincount(hits.col, flags[vote], len(owned)) for flags in tallies], int)
     found, whole = [], fit.weights.max() == 1
     for k in np.argsort(-counts[1], kind="stable"):
@@ -119,12 +120,18 @@ def drops(fit: Fit) -> list[Drop]:
     return found
 
 
-def _reason(whole: bool, matched: int, doubted: int, gold: int, wrong: int) -> str | None:
+def _reason(
+    whole: bool, matched: int, doubted: int, gold: int, wrong: int, answers: int, against: int
+) -> str | None:
     if not matched:
         return "it never matches" if whole else None
     if (bounds := interval(wrong, gold)) and bounds[0] > 0.5:
         return f"it is wrong on {wrong:,} of its {gold:,} gold documents"
     cleared = bounds is not None and bounds[1] < 0.5
+    # The teacher is asked about the doubtful documents, so they must be a fair part of the matches.
+    fair = answers >= matched / 4
+    if not cleared and fair and (bounds := interval(against, answers)) and bounds[0] > 0.5:
+        return f"the teacher disagrees on {against:,} of the {answers:,} that it was asked about"
     if not cleared and (bounds := interval(doubted, matched)) and bounds[0] > 0.5:
         return f"{doubted:,} of its {matched:,} texts read like another class, and are labelled so"
     return None
@@ -147,8 +154,8 @@ def _best_classes(
     so too on the documents that it would add: "my" may go with a class only where a rule has found
     that class already. And it does so far more often than one of so many would by chance.
     """
-    counts = sample.is_first * np.where(sample.is_gold, GOLD, 1.0)
-    known = counts * (sample.votes.covered | sample.is_gold)
+    counts = sample.is_first * np.where(sample.is_told, GOLD, 1.0)
+    known = counts * (sample.votes.covered | sample.is_told)
     n_known, n_added = known @ matrix, (counts - known) @ matrix
     labels, precision, best = np.zeros(len(n_known), int), 0 * n_known, 0 * n_known
     for c, has in enumerate(sample.flags(sample.predicted).T):  # phrases times classes can be huge

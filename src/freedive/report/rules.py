@@ -7,9 +7,10 @@ import scipy.sparse as sp
 
 from freedive.report.evidence import doubts
 from freedive.report.scored import Fit
-from freedive.report.scores import interval, plain, ratio
+from freedive.report.scores import interval
+from freedive.report.teaching import rule_agreement
 from freedive.report.totals import Marks, Totals
-from freedive.report.wording import Figures
+from freedive.report.wording import Figures, plain, ratio
 from freedive.votes import Votes, co_votes
 
 MAX_CONFLICTS = 200  # pairs of rules
@@ -30,6 +31,7 @@ def rule_figures(totals: Totals, marks: Marks, distinct: float, fit: Fit) -> lis
     precision, copies = fit.model.precision_, fit.model.copies_
     once = sample.is_first[sample.votes.rows]
     doubted, sampled = sample.per_rule(once & doubts(fit)), sample.per_rule(once)
+    agreed, answered = rule_agreement(fit)
     originals: dict[int, int] = {}
     rules = []
     for j, name in enumerate(names):
@@ -51,6 +53,8 @@ def rule_figures(totals: Totals, marks: Marks, distinct: float, fit: Fit) -> lis
                 "precision": ratio(right, judged),
                 "precision_interval": measured,
                 "precision_documents": int(judged),
+                "teacher_agreement": ratio(agreed[j], answered[j]),
+                "teacher_documents": int(answered[j]),
                 "dead": not fired,
                 "copy_of": None if original == j else names[original],
                 "contradicted": bool(doubt and doubt[0] > 0.5 and not cleared),

@@ -1,6 +1,6 @@
 """What a report is computed from."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, Self
@@ -11,6 +11,7 @@ import polars as pl
 from freedive.classes import is_known
 from freedive.models.schemes import Scheme
 from freedive.rules import RuleSet
+from freedive.trust import Guarantee
 from freedive.votes import Votes
 
 SEED = 0x5EED  # not 0, which may have made or sampled the rows too
@@ -40,6 +41,8 @@ class Voted:
     gold, truth : labels, as the `Scheme` has them
     picked : int array of shape (rows,)
         How each gold row came to be labelled, as a `Picked`.
+    amounts : array of shape (rows,)
+        What each document counts for in a class's share: 1, or its value in the `weight` column.
     """
 
     ids: pl.DataFrame
@@ -49,6 +52,7 @@ class Voted:
     gold: np.ndarray
     picked: np.ndarray
     truth: np.ndarray
+    amounts: np.ndarray
 
     @classmethod
     def concatenate(cls, parts: "list[Voted]") -> "Voted":
@@ -57,7 +61,7 @@ class Voted:
 
         columns = pl.concat(each("columns"), how="vertical_relaxed")
         frames = pl.concat(each("ids")), pl.concat(each("texts")), columns
-        labels = (np.concatenate(each(name)) for name in ("gold", "picked", "truth"))
+        labels = (np.concatenate(each(name)) for name in ("gold", "picked", "truth", "amounts"))
         return cls(*frames, Votes.concatenate(each("votes")), *labels)
 
     @property
@@ -82,12 +86,17 @@ class Scored(Voted):
     scheme : Scheme
     default : int or None
         The class of a document that no rule claims, which majority vote is allowed too.
+    answers : labels, or None if there is no teacher
+    steady : array like `proba`, or None if there are no random gold labels
+        Probabilities whose sums are those of the cross-validation's fits, for class shares.
     """
 
     proba: np.ndarray
     guessed: np.ndarray
     scheme: Scheme
     default: int | None = None
+    answers: np.ndarray | None = None
+    steady: np.ndarray | None = None
 
     def take(self, rows: np.ndarray) -> Self:
         """Select rows by their positions or by a mask."""
@@ -95,10 +104,11 @@ class Scored(Voted):
             if rows.all():
                 return self
             rows = np.flatnonzero(rows)
-        parts = {field.name: getattr(self, field.name) for field in fields(self)[:-2]}
-        if not self.columns.width:
-            del parts["columns"]
-        return replace(self, **{name: part[rows] for name, part in parts.items()})
+        parts = {field.name: getattr(self, field.name) for field in fields(self)}
+        same = "scheme", "default", *["columns"] * (not self.columns.width)
+        return replace(
+            self, **{n: x[rows] for n, x in parts.items() if n not in same and x is not None}
+        )
 
     def flags(self, labels: np.ndarray) -> np.ndarray:
         """Turn labels into a flag for each row and class."""
@@ -108,6 +118,21 @@ class Scored(Voted):
     def predicted(self) -> np.ndarray:
         """The labels, in which a gold row keeps its gold label."""
         return np.where(self.gold >= 0, self.gold, self.guessed)
+
+    @cached_property
+    def is_answered(self) -> np.ndarray:
+        """Whether a teacher named each row's class."""
+        return np.zeros(len(self.proba), bool) if self.answers is None else is_known(self.answers)
+
+    @cached_property
+    def is_taught(self) -> np.ndarray:
+        """Whether each row's guess is the teacher's answer."""
+        return self.is_answered if self.answers is None else same(self.answers, self.guessed)
+
+    @cached_property
+    def is_told(self) -> np.ndarray:
+        """Whether each row's label is a person's or a teacher's."""
+        return self.is_gold | self.is_taught
 
     @cached_property
     def confidence(self) -> np.ndarray:
@@ -150,6 +175,28 @@ class Scored(Voted):
 
 
 @dataclass(frozen=True, eq=False)
+class Asked:
+    """What a teacher was asked.
+
+    Attributes
+    ----------
+    teacher : str
+    rows : int array
+        The sample's rows, ascending, with one of each text.
+    replies : list of str
+        What it said about each.
+    calls, tokens : int
+        The documents that this fit sent, and what they cost. The rest were stored.
+    """
+
+    teacher: str
+    rows: np.ndarray
+    replies: list[str]
+    calls: int
+    tokens: int
+
+
+@dataclass(frozen=True, eq=False)
 class Fit:
     """A fitted model, and the sample that it was fitted on: the whole corpus, unless that is big.
 
@@ -164,6 +211,13 @@ class Fit:
         Choices that were made in reading the corpus.
     split : str or None
         The kind of passages that the rows are.
+    asked : Asked or None
+    guarantee : Guarantee or None
+        Which labels are sure, if a precision was asked for.
+    weight : str or None
+        The column that class shares are weighted by.
+    units : int array of shape (random gold rows,)
+        Those with the same number were drawn together.
     """
 
     rules: RuleSet
@@ -172,6 +226,10 @@ class Fit:
     weights: np.ndarray
     notes: tuple[str, ...] = ()
     split: str | None = None
+    asked: Asked | None = None
+    guarantee: Guarantee | None = None
+    weight: str | None = None
+    units: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
 
 
 def same(labels: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from freedive.report.totals import BINS, LENGTHS, VOTE_KINDS, Marks
-from freedive.report.wording import Figures
+from freedive.report.wording import Figures, plain, ratio
 
 Z = 1.959964  # 95% of a normal distribution lies within this many standard deviations
 
@@ -101,16 +101,6 @@ def interval(hits: float, rows: float) -> list[float] | None:
     return [
         abs(round(float(hits + Z**2 / 2 + s * spread) / float(rows + Z**2), 6)) for s in (-1, 1)
     ]
-
-
-def ratio(part: float, whole: float) -> float | None:
-    """Return a share for JSON, or None if it is of nothing."""
-    return plain(part / whole) if whole else None
-
-
-def plain(value: float) -> float | None:
-    """Return a number for JSON, which has no NaN."""
-    return round(float(value), 6) if math.isfinite(value) else None
 
 
 def _f1(actual: np.ndarray, right: np.ndarray, labelled: np.ndarray) -> np.ndarray:

@@ -4,9 +4,14 @@ from freedive.classes import is_known
 from freedive.report.advice import next_steps
 from freedive.report.rules import conflict_figures, rule_figures
 from freedive.report.scored import Fit
-from freedive.report.scores import ratio, scores
+from freedive.report.scores import scores
+from freedive.report.shares import MAX_GROUPS, share_figures
+from freedive.report.sure import sure_figures, trade_off
+from freedive.report.teaching import teacher_figures
 from freedive.report.totals import BINS, Totals
-from freedive.report.wording import Figures
+from freedive.report.wording import Figures, ratio
+
+MERGED = f"--by makes more than {MAX_GROUPS:,} groups, so the shares are of the whole corpus."
 
 
 def summarize(totals: Totals, fit: Fit) -> Figures:
@@ -23,7 +28,7 @@ def summarize(totals: Totals, fit: Fit) -> Figures:
     report = {
         "documents": votes.rows,
         "split": fit.split,
-        "notes": list(fit.notes),
+        "notes": [*fit.notes, *[MERGED] * totals.shares.too_many],
         "text_bytes": totals.size,
         "fitted_documents": len(fit.weights),
         "multilabel": sample.scheme.multilabel,
@@ -40,6 +45,13 @@ def summarize(totals: Totals, fit: Fit) -> Figures:
             {"name": name, "documents": int(count), "share": ratio(count, votes.rows)}
             for name, count in zip(classes, totals.labels, strict=True)
         ],
+        "described": [
+            name for name, said in zip(classes, fit.rules.described(), strict=True) if said
+        ],
+        "shares": share_figures(totals.shares, fit),
+        "teacher": teacher_figures(fit),
+        "sure": sure_figures(totals.sure, votes.rows, fit),
+        "trade_off": trade_off(fit),
         "confidence": [
             {"from": b / BINS, "covered": int(covered), "uncovered": int(uncovered)}
             for b, (covered, uncovered) in enumerate(totals.confidence)

@@ -2,7 +2,6 @@
 
 from rich.cells import cell_len
 
-from freedive.report.scores import ratio
 from freedive.report.wording import (
     Figures,
     basis,
@@ -11,6 +10,10 @@ from freedive.report.wording import (
     harmless,
     majority_note,
     percent,
+    ratio,
+    share_note,
+    sure_note,
+    teacher_note,
 )
 
 MAX_CLASSES, MAX_RULES, MAX_DEAD, MAX_NOTES = 12, 25, 8, 20
@@ -33,26 +36,34 @@ def _documents(report: Figures) -> list[str]:
     notes = [harmless(note, 500) for note in report["notes"][:MAX_NOTES]]
     if more := len(report["notes"][MAX_NOTES:]):
         notes.append(f"and {more:,} more: see the notes in report.json")
-    return [*notes, line, *[gold_note(report)] * bool(report["gold"])]
+    lines = [line if report["rules"] else f"{count(documents, kind)}, and no rules."]
+    said = ("gold", gold_note), ("teacher", teacher_note), ("sure", sure_note)
+    return [*notes, *lines, *(note(report) for name, note in said if report[name])]
 
 
 def _classes(report: Figures) -> list[str]:
-    classes = report["classes"]
+    shares = report["shares"]
+    classes = [a | b for a, b in zip(report["classes"], shares["classes"], strict=True)]
     if len(classes) > MAX_CLASSES:
         classes = sorted(classes, key=lambda found: -found["documents"])
     rows = [[harmless(c["name"]), f"{c['documents']:,}", percent(c["share"])] for c in classes]
-    none = report["unlabelled"]
-    last = [["(no class)", f"{none:,}", percent(ratio(none, report["documents"]))]] if none else []
-    lines = _table(
-        [["Class", (report["split"] or "documents").title(), "Share"], *rows[:MAX_CLASSES], *last]
-    )
+    head, none = ["Class", (report["split"] or "documents").title(), "Share"], report["unlabelled"]
+    if shares["corrected"]:
+        head.append("95% interval")
+        for row, found in zip(rows, classes, strict=True):
+            row.append(f"{percent(found['low'])} to {percent(found['high'])}")
+    plain = len(head) == 3 and not shares["weight"]
+    last = ["(no class)", f"{none:,}", percent(ratio(none, report["documents"])) * plain, ""]
+    lines = _table([head, *rows[:MAX_CLASSES], *[last[: len(head)]] * bool(none)])
     if rest := len(classes[MAX_CLASSES:]):
         lines.append(f"and {count(rest, 'smaller class', 'smaller classes')}: see the report")
-    return lines
+    return [*lines, share_note(report)]
 
 
 def _rules(report: Figures) -> list[str]:
     rules, measured = report["rules"], report["scores"] is not None
+    if not rules:
+        return []
     if len(rules) > MAX_RULES:
         rules = sorted(rules, key=lambda rule: -rule["documents"])
     rows = [["Rule", "Votes for", "Coverage", "Conflicts", *["Precision"] * measured, ""]]

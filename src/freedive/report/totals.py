@@ -10,6 +10,8 @@ import scipy.sparse as sp
 from freedive import votes as vote_stats
 from freedive.classes import is_known
 from freedive.report.scored import Scored, same
+from freedive.report.shares import GroupSums
+from freedive.trust import Guarantee
 
 BINS = 10
 MAX_VALUES = 50  # a column with more is no way to group documents
@@ -122,6 +124,8 @@ class Totals(_Additive):
         The votes that agree with their row's label.
     gold : int
     truth, random_gold : Marks
+    shares : GroupSums
+    sure : int
     """
 
     votes: vote_stats.Tally
@@ -133,9 +137,11 @@ class Totals(_Additive):
     gold: int
     truth: Marks
     random_gold: Marks
+    shares: GroupSums
+    sure: int
 
     @classmethod
-    def of(cls, scored: Scored) -> Self:
+    def of(cls, scored: Scored, guarantee: Guarantee | None = None) -> Self:
         """Count one chunk."""
         votes, predicted, is_gold = vote_stats.tally(scored.votes), scored.predicted, scored.is_gold
         conflicts, flags = scored.per_rule(scored.opposed).astype(np.int64), scored.flags(predicted)
@@ -151,6 +157,8 @@ class Totals(_Additive):
             int(is_gold.sum()),
             Marks.of(scored, scored.truth, is_known(scored.truth)),
             Marks.of(scored, scored.gold, scored.gold_random),
+            GroupSums.of(scored),
+            int(guarantee.marks(np.where(is_gold, 1, scored.confidence)).sum()) if guarantee else 0,
         )
 
 

@@ -1,5 +1,6 @@
 """How figures and names are written for people."""
 
+import math
 import unicodedata
 from typing import Any
 
@@ -63,6 +64,63 @@ def gold_note(report: Figures) -> str:
     )
 
 
+def share_note(report: Figures) -> str:
+    """Say what the class shares are of, and whether they can be trusted."""
+    shares = report["shares"]
+    of = f"Shares are of the total of {harmless(shares['weight'])}. " if shares["weight"] else ""
+    if shares["corrected"]:
+        return (
+            f"{of}The estimates and their 95% intervals are corrected by the "
+            f"{count(report['random_gold'], 'gold label')} drawn at random."
+        )
+    return (
+        f"{of}These shares are the labels' own, with any bias of the rules. Random gold labels "
+        "give intervals."
+    )
+
+
+def teacher_note(report: Figures) -> str:
+    """Say what the teacher cost, and how it agrees with the rules and the gold labels."""
+    teacher = report["teacher"]
+    tokens = f", {count(teacher['tokens'], 'token')}" * bool(teacher["tokens"])
+    said = [
+        f"Teacher {harmless(teacher['name'], 120)}: {count(teacher['documents'], 'document')}, "
+        f"{count(teacher['calls'], 'new call')}{tokens}."
+    ]
+    if teacher["abstained"]:
+        said.append(f"It named no class for {teacher['abstained']:,}.")
+    for name, title in (("rules", "the rules"), ("gold", "the gold labels")):
+        if (found := teacher[name])["documents"]:
+            said.append(
+                f"It agrees with {title} on {percent(found['agreement'])} "
+                f"of {found['documents']:,}."
+            )
+    if teacher["ignored"]:
+        said.append("Its answers are not shown to be better than chance, so they were not used.")
+    return " ".join(said)
+
+
+def sure_note(report: Figures) -> str:
+    """Say how many labels are sure, or what it would take."""
+    sure = report["sure"]
+    wanted = f"{100 * sure['precision']:g}%"
+    if sure["threshold"] is not None:
+        return (
+            f"{count(sure['documents'], 'label')} ({percent(sure['share'])}) are sure: with 90% "
+            f"confidence, at least {wanted} of them are right."
+        )
+    if sure["more_gold"] is None:
+        return (
+            f"No label is sure: even the surest seem less than {wanted} right. Improve the rules, "
+            "or ask for less."
+        )
+    least = "about" if report["random_gold"] else "at least"
+    return (
+        f"No label is sure. To show {wanted} takes {least} {sure['more_gold']:,} more gold labels "
+        "drawn at random."
+    )
+
+
 def majority_note(report: Figures) -> str:
     """Say how majority vote is scored where the votes decide nothing."""
     if report["default"] is not None:
@@ -77,3 +135,13 @@ def acts(character: str) -> bool:
     # Joiners are formatting characters too, but words in Persian and Hindi need them.
     kind = unicodedata.category(character)
     return kind in ("Cc", "Cf", "Cs", "Zl", "Zp") and character not in "\u200c\u200d"
+
+
+def ratio(part: float, whole: float) -> float | None:
+    """Return a share for JSON, or None if it is of nothing."""
+    return plain(part / whole) if whole else None
+
+
+def plain(value: float) -> float | None:
+    """Return a number for JSON, which has no NaN."""
+    return round(float(value), 6) if math.isfinite(value) else None

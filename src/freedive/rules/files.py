@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ class _Part:
     rules: list[Any]
     settings: dict[str, Any] = field(default_factory=dict)
     files: list[Path] = field(default_factory=list)
+    descriptions: Mapping[str, Any] = field(default_factory=dict)
 
 
 def load_rules(sources: Any) -> RuleSet:
@@ -64,6 +65,7 @@ def load_rules(sources: Any) -> RuleSet:
             if settings.setdefault(name, value) != value:
                 raise InputError(f"{name} is set twice, to {settings[name]!r} and {value!r}.")
         rules = [rule for part in parts for rule in part.rules]
+        settings["descriptions"] = {c: x for part in parts for c, x in part.descriptions.items()}
         return replace(RuleSet(rules, **settings), files=tuple(files))
     except InputError as error:
         if not (named := [str(part.files[0]) for part in parts if part.files]):
@@ -75,7 +77,7 @@ def _part(source: Any) -> _Part:
     if isinstance(source, Rule | LabelingFunction):
         return _Part([source])
     if isinstance(source, RuleSet):
-        return _Part(list(source.rules), _settings(vars(source)))
+        return _Part(list(source.rules), _settings(vars(source)), [], source.descriptions or {})
     if not isinstance(source, str | os.PathLike):
         raise InputError(
             f"{source!r} is not a rules file, a rule or a function made with @labeling_function()."
@@ -120,11 +122,20 @@ def _collect(values: Iterable[Any]) -> Iterator[Any]:
 
 
 def _parse(table: dict[str, Any], path: Path) -> _Part:
-    _check_keys(table, ("rule", *SETTINGS), "")
+    _check_keys(table, ("rule", "descriptions", *SETTINGS), "")
     entries = table.get("rule", [])
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise InputError("each rule starts with [[rule]], in double brackets.")
-    part = _Part([], _settings(table), [path])
+    described = table.get("descriptions", {})
+    if not isinstance(described, dict):
+        raise InputError("descriptions start with [descriptions], in single brackets.")
+    part = _Part([], _settings(table), [path], described)
+    if astray := [
+        key for key in SETTINGS if key in described and key not in table.get("classes", ())
+    ]:
+        raise InputError(
+            f"{astray[0]} belongs above [descriptions]. If it is a class, list all in `classes`."
+        )
     if "default" in table:
         part.settings["default"] = _label(table["default"], table)
     for number, entry in enumerate(entries, 1):

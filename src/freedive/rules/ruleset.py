@@ -46,12 +46,15 @@ class RuleSet:
         The class of a document that no other class claims.
     balance : dict, optional
         How common each class is, roughly.
+    descriptions : dict, optional
+        What each class means: a sentence, or a list of sentences and examples.
     """
 
     rules: Any
     classes: Any = None
     default: int | str | None = None
     balance: Mapping[Any, float] | None = None
+    descriptions: Mapping[str, Any] | None = None
     # Where the classes were found and not listed, the number 3 is the class named "3".
     listed: bool = field(default=True, repr=False, kw_only=True)
     files: tuple[Any, ...] = field(default=(), repr=False, kw_only=True)
@@ -74,6 +77,7 @@ class RuleSet:
                 "balance must give each class a number above zero, as in { ham = 9, spam = 1 }, "
                 f"not {self.balance!r}."
             )
+        object.__setattr__(self, "descriptions", _check_descriptions(self.descriptions))
         if self.classes is not None:
             object.__setattr__(self, "classes", Classes.declared(self.classes))
             if (count := len(self.classes)) > MAX_CLASSES:
@@ -81,6 +85,7 @@ class RuleSet:
             self.outcomes(())
             self.default_class()
             self.class_balance()
+            self.described()
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -140,6 +145,7 @@ class RuleSet:
         said = [(f"rule {self.rules[j].name!r}", label) for j, label in self._with_own(answers)]
         if self.default is not None:
             said.append(("the default", self.default))
+        said += [("a description", name) for name in self.descriptions or ()]
         numbers = [(who, label) for who, label in said if not isinstance(label, str)]
         names = [(who, label) for who, label in said if number_in(label) is None]
         if numbers and names:
@@ -182,6 +188,13 @@ class RuleSet:
             raise InputError(f"balance must name every class, and lacks {listing(missing)}.")
         return np.array([shares[c] for c in range(len(self.classes))], float)
 
+    def described(self) -> list[tuple[str, ...]]:
+        """Return each class's sentences, in class order."""
+        found: list[tuple[str, ...]] = [()] * len(self.classes)
+        for name, sentences in (self.descriptions or {}).items():
+            found[self.classes.position(name, "descriptions")] += sentences
+        return found
+
     def to_state(self) -> State:
         kinds = {kind: key for key, kind in KINDS.items()}
         rules = [
@@ -192,7 +205,12 @@ class RuleSet:
         ]
         balance = None if self.balance is None else dict(self.balance)
         settings = {"default": self.default, "balance": balance, "listed": self.listed}
-        return {"rules": rules, "classes": list(self.classes), **settings}
+        return {
+            "rules": rules,
+            "classes": list(self.classes),
+            "descriptions": self.descriptions,
+            **settings,
+        }
 
     @classmethod
     def from_state(cls, state: State) -> Self:
@@ -202,12 +220,16 @@ class RuleSet:
                 rule.setdefault("format1", True)
         rules = [kinds[rule.pop("kind")](**rule) for rule in state["rules"]]
         settings = list(state["classes"]), state["default"], state["balance"]
-        return cls(rules, *settings, listed=state["listed"])
+        return cls(rules, *settings, state.get("descriptions"), listed=state["listed"])
 
     @cached_property
     def _has_names(self) -> bool:
         labels = [rule.label for rule in self.declarative.values()]
-        return any(map(_is_name, [*(self.classes or ()), self.default, *labels]))
+        return any(
+            map(
+                _is_name, [*(self.classes or ()), self.default, *labels, *(self.descriptions or ())]
+            )
+        )
 
     def _without_booleans(self, hits: Hits, first_row: int) -> Hits:
         """Beside class names, False abstains and True is refused. Otherwise they are 0 and 1."""
@@ -237,6 +259,21 @@ class RuleSet:
                 f"{where}: {label} is not a position among the classes {listing(self.classes)}."
             )
         return int(label)
+
+
+def _check_descriptions(given: Any) -> dict[str, tuple[str, ...]] | None:
+    if given is not None and not isinstance(given, Mapping):
+        raise InputError('descriptions must be a table, as in [descriptions] spam = "Adverts."')
+    found = {
+        str(name): tuple(x) if isinstance(x, list | tuple) else (x,)
+        for name, x in (given or {}).items()
+    }
+    for name, sentences in found.items():
+        if not (
+            name.strip() and sentences and all(isinstance(x, str) and x.strip() for x in sentences)
+        ):
+            raise InputError(f"The description of {name!r} must be a sentence, or a list of them.")
+    return found or None
 
 
 def _is_name(label: object) -> bool:

@@ -41,6 +41,19 @@ def fit_factor(
     return factor
 
 
+def information(
+    logits: np.ndarray, claims: np.ndarray, balance: np.ndarray, weights: np.ndarray
+) -> float:
+    """Return how much better than the balance some logits foretell a row's votes, in nats.
+
+    `claims` has each row's shares of its votes. The result is a mean over the rows that have any.
+    """
+    logits, claims, weights = _thinned(logits, claims, weights)
+    proba, voted = softmax(logits + shift_to(logits, balance, weights)), claims.any(axis=0)
+    ratios = (np.einsum("cr,cr->r", proba, claims)[voted] + 1e-9) / (balance @ claims[:, voted])
+    return max(float(np.log(ratios).sum()) / max(len(ratios), 1), 1e-3)
+
+
 def restraint(
     logits: np.ndarray, voted: np.ndarray, claims: np.ndarray, weights: np.ndarray
 ) -> float:

@@ -1,25 +1,27 @@
 """What the models for one label and for several share: the inputs, the gold labels and the fit."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, Self
+from itertools import starmap, zip_longest
+from typing import Any, Self
 
 import numpy as np
 
-from freedive import features as text_features
 from freedive.classes import as_array, class_numbers, is_known
 from freedive.errors import InputError
 from freedive.models.base import BaseLabeler
-from freedive.models.checks import check_rows
+from freedive.models.consensus.descriptions import Descriptions
 from freedive.models.consensus.draw import why_not_random
 from freedive.models.consensus.fit import solve
-from freedive.models.consensus.folds import cross_validate, thin
-from freedive.models.consensus.inputs import check_features, check_mask, check_texts, check_weights
+from freedive.models.consensus.folds import Folds, thin
+from freedive.models.consensus.given import Given
+from freedive.models.consensus.judging import Judge
 from freedive.models.consensus.problem import Problem, Solution
 from freedive.models.consensus.rows import Rows
 from freedive.models.settings import Settings
-from freedive.votes import Outcomes, Votes, as_votes
+from freedive.votes import Outcomes, Votes
 from freedive.workers.threads import map_in_threads, thread_count
 
 
@@ -33,10 +35,16 @@ class ConsensusEstimator(BaseLabeler):
     gold_not_random_ : str or None
         Why the gold rows that were given as a random draw are plainly none, if that is so. They
         then teach the model, but do not move the class balance, and should give no score.
+    folds_ : Folds or None
+        What the cross-validation found, if there were gold labels or answers. It is not saved.
+    believed_ : int
+        How many of a teacher's answers taught the model. None do, unless it is shown to read.
     """
 
     gold_proba_: np.ndarray
     gold_not_random_: str | None = None
+    folds_: Folds | None = None
+    believed_: int = 0
 
     def __init__(
         self,
@@ -63,6 +71,8 @@ class ConsensusEstimator(BaseLabeler):
         gold_random: Any = None,
         gold_hard: Any = None,
         weights: Any = None,
+        descriptions: Descriptions | None = None,
+        answers: Any = None,
     ) -> Self:
         """Learn from the votes and whatever else is given.
 
@@ -83,8 +93,12 @@ class ConsensusEstimator(BaseLabeler):
             so they tell nothing about the class balance.
         weights : array of shape (rows,), optional
             How many rows of the corpus each row stands for, if these are a sample.
+        descriptions : Descriptions, optional
+            What the classes mean. With features, a described class needs no votes.
+        answers : array like `gold`, optional
+            A teacher's labels, such as a language model's, whose worth is estimated.
         """
-        self._fit(L, texts, features, gold, gold_random, gold_hard, weights)
+        self._fit(Given.of(self.cardinality, self._check_gold, locals()))
         return self
 
     def fit_predict_proba(
@@ -97,26 +111,50 @@ class ConsensusEstimator(BaseLabeler):
         gold_random: Any = None,
         gold_hard: Any = None,
         weights: Any = None,
+        descriptions: Descriptions | None = None,
+        answers: Any = None,
     ) -> np.ndarray:
         """Fit as `fit` does, and return these rows' probabilities, of shape (rows, classes).
 
         A gold row keeps its gold label. Any other row's text is judged by a model that did not
         learn from that row, so this can beat `fit` followed by `predict_proba`.
         """
-        answers = self._fit(L, texts, features, gold, gold_random, gold_hard, weights)
-        proba = self._join(answers.proba(), self._fitted())
-        if answers.gold is not None:
-            given = is_known(answers.gold)
-            proba[given] = _flags(answers.gold[given], proba.shape[1])
+        given = Given.of(self.cardinality, self._check_gold, locals())
+        proba = self._join(self._fit(given)(), self._fitted())
+        if given.answers is not None and self.folds_ is not None:
+            answered = is_known(given.answers)
+            proba[answered] = self.folds_.proba[answered[self.folds_.rows]]
+        if given.gold is not None:
+            proba[is_known(given.gold)] = _flags(given.gold[is_known(given.gold)], proba.shape[1])
         return proba
+
+    def guess(self, L: Any, texts: Any = None, features: Any = None, **known: Any) -> np.ndarray:
+        """Return probabilities as `fit_predict_proba` does, but quickly, to pick rows to ask about.
+
+        The known labels are neither tested nor cross-validated. Only `believed_` is fitted.
+        """
+        given = Given.of(
+            self.cardinality,
+            self._check_gold,
+            {"L": L, "texts": texts, "features": features, **known},
+        )
+        problems, settings = self._pose(given)
+        rows, self.believed_ = given.rows(settings), 0
+        problems = _with_gold(problems, given.gold, given.hard | given.random)
+        judge = Judge(np.arange(len(given.votes)), rows, given.known, settings)
+        for j, answers in enumerate(_columns(given.answers)):
+            problems[j], worth = judge.admit(problems[j], answers)
+            self.believed_ = max(self.believed_, worth.reads * len(worth.proba))
+        found = [solve(problem, rows, settings).proba(problem.votes) for problem in problems]
+        return self._join(found, given.votes.outcomes)
 
     @abstractmethod
     def _check_gold(self, gold: Any, outcomes: Outcomes, n_rows: int) -> np.ndarray:
         """Return the gold labels as numbers, with -1 where they are unknown."""
 
     @abstractmethod
-    def _problems(self, votes: Votes, gold: np.ndarray | None) -> list[Problem]:
-        """Return the questions to answer."""
+    def _problems(self, votes: Votes, descriptions: Descriptions | None) -> list[Problem]:
+        """Return the questions to answer. Each has a column of the known labels."""
 
     @abstractmethod
     def _usual_settings(self, problems: list[Problem]) -> Settings:
@@ -145,67 +183,48 @@ class ConsensusEstimator(BaseLabeler):
             raise InputError(f"default_class is {self.default_class!r}, which is not a class.")
         return int(number)
 
-    def _fit(
-        self,
-        L: Any,
-        texts: Any,
-        features: Any,
-        gold: Any,
-        gold_random: Any,
-        gold_hard: Any,
-        weights: Any,
-    ) -> "_Answers":
-        votes = check_rows(as_votes(L, self.cardinality))
-        n_rows, outcomes = len(votes), votes.outcomes
-        texts, features = check_texts(texts, n_rows), check_features(features, n_rows)
-        gold = None if gold is None else self._check_gold(gold, outcomes, n_rows)
-        gold = gold if gold is not None and gold.max() >= 0 else None
-        random, hard = (
-            check_mask("gold_random", gold_random, n_rows),
-            check_mask("gold_hard", gold_hard, n_rows),
-        )
-        weights, problems = check_weights(weights, n_rows), self._problems(votes, gold)
-        if texts is not None and not isinstance(texts, text_features.TextVectors):
-            texts = text_features.vectorize(texts)
-        reads = texts is not None or features is not None
-        settings = self.settings or (self._usual_settings(problems) if reads else Settings())
-        rows = Rows.of(votes, texts, features, gold, weights, settings)
-
-        reason, gold_proba = None, [np.empty((0, p.votes.outcomes.cardinality)) for p in problems]
-        if gold is not None:
-            # Judging the gold rows takes several more fits, so those read only some other rows.
-            few: np.ndarray | slice = slice(None)
-            few_rows = rows
-            if rows.learners and (thinned := thin(is_known(gold), weights)):
-                few, weights = thinned
-                read = None if texts is None else replace(texts, matrix=texts.matrix[few])
-                dense = None if features is None else features[few]
-                few_rows = Rows.of(votes[few], read, dense, gold[few], weights, settings)
-            random = is_known(gold) & (True if random is None else random)
-            if random.any():
-                plain = [replace(problem, gold=None).take(few) for problem in problems]
+    def _fit(self, given: Given) -> Callable[[], list[np.ndarray]]:
+        """Become fitted. Return a function that gives each problem's probabilities of the rows."""
+        problems, settings = self._pose(given)
+        outcomes, rows, reason = given.votes.outcomes, given.rows(settings), None
+        gold_proba = [np.empty((0, p.votes.outcomes.cardinality)) for p in problems]
+        self.folds_, self.believed_ = None, 0
+        if (known := given.known).any():
+            thinned = thin(known, given.weights) if rows.learners else None
+            few, weights = thinned or (np.arange(len(known)), given.weights)
+            part = replace(given.take(few), weights=weights) if thinned else given
+            judge = Judge(few, part.rows(settings) if thinned else rows, known, settings)
+            if part.random.any():
                 reason = self._check_draw(
-                    plain, few_rows, votes[few], gold[few], random[few], settings
+                    [p.take(few) for p in problems], judge.rows, part, settings
                 )
-            chosen = ~(random & (reason is None) | (False if hard is None else hard & ~random))
-            problems = [replace(problem, chosen=chosen) for problem in problems]
-            gold_proba = [cross_validate(p.take(few), few_rows, settings) for p in problems]
+            fair = given.hard if reason else given.hard | given.random
+            pairs = zip_longest(_with_gold(problems, given.gold, fair), _columns(given.answers))
+            problems, held_out, used = map(list, zip(*starmap(judge.held_out, pairs), strict=True))
+            if part.gold is not None:
+                gold_proba = [proba[is_known(part.gold)] for proba in held_out]
+            weights = np.ones(len(few)) if weights is None else weights
+            self.folds_, self.believed_ = (
+                Folds(few, weights, self._join(held_out, outcomes)),
+                max(used),
+            )
         work = partial(solve, rows=rows, settings=settings)
         solutions = list(map_in_threads(work, problems, min(len(problems), thread_count())))
         self._adopt(solutions, gold_proba, outcomes)
         self.gold_proba_, self.gold_not_random_ = self._join(gold_proba, outcomes), reason
-        return _Answers(problems, solutions, gold)
+        return lambda: [s.proba(p.votes) for p, s in zip(problems, solutions, strict=True)]
+
+    def _pose(self, given: Given) -> tuple[list[Problem], Settings]:
+        """Return the problems, as yet without known labels, and the settings for them."""
+        problems = self._problems(given.votes, given.descriptions)
+        reads = given.texts is not None or given.features is not None
+        return problems, self.settings or (self._usual_settings(problems) if reads else Settings())
 
     def _check_draw(
-        self,
-        plain: list[Problem],
-        rows: Rows,
-        votes: Votes,
-        gold: np.ndarray,
-        random: np.ndarray,
-        settings: Settings,
+        self, plain: list[Problem], rows: Rows, given: Given, settings: Settings
     ) -> str | None:
         """Fit without gold labels, and say why the `random` rows cannot be a random draw."""
+        votes, gold, random = given.votes, np.asarray(given.gold), given.random
         outcomes, default = votes.outcomes, self._default(votes.outcomes)
         answers = [solve(p, rows, settings).proba(p.votes, rows.kept) for p in plain]
         guessed, chance = self._guess(self._join(answers, outcomes), default)
@@ -222,14 +241,18 @@ class ConsensusEstimator(BaseLabeler):
         )
 
 
-class _Answers(NamedTuple):
-    problems: list[Problem]
-    solutions: list[Solution]
-    gold: np.ndarray | None
+def _with_gold(problems: list[Problem], gold: np.ndarray | None, fair: np.ndarray) -> list[Problem]:
+    """Give each problem its gold labels. The rows that are not `fair` count as chosen."""
+    if gold is None:
+        return problems
+    return [
+        replace(p, gold=own, chosen=~fair) for p, own in zip(problems, _columns(gold), strict=True)
+    ]
 
-    def proba(self) -> list[np.ndarray]:
-        pairs = zip(self.problems, self.solutions, strict=True)
-        return [solution.proba(problem.votes) for problem, solution in pairs]
+
+def _columns(labels: np.ndarray | None) -> list[np.ndarray]:
+    """Split known labels into each problem's."""
+    return [] if labels is None else list(labels.reshape(len(labels), -1).T)
 
 
 def _flags(gold: np.ndarray, cardinality: int) -> np.ndarray:

@@ -3,6 +3,8 @@
 Arrays have the class first, as in (classes, rows).
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from freedive.models.consensus.calibration import shift_to
@@ -39,6 +41,11 @@ class Evidence:
         self._weighing, self._cues, self.say = weighing, cues_of(problem.votes), 0.0
         if problem.gold is not None and problem.chosen is not None:
             self.say = say_of(((problem.gold >= 0) & ~problem.chosen).sum(), settings)
+
+    @cached_property
+    def claims(self) -> np.ndarray:
+        """Each row's shares of its votes."""
+        return np.ascontiguousarray(normalised(self.problem.votes.counts().T), np.float32)
 
     def votes_alone(self) -> Logits:
         """Return the logits that the votes give if nothing else is known."""

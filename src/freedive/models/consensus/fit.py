@@ -6,15 +6,17 @@ import numpy as np
 
 from freedive.models.consensus.calibration import restraint
 from freedive.models.consensus.catch_all import as_default, find_catch_all
+from freedive.models.consensus.descriptions import Likeness, with_seeds
 from freedive.models.consensus.evidence import Evidence
-from freedive.models.consensus.logits import EVERY, SILENT
+from freedive.models.consensus.learners import FeatureLearner
+from freedive.models.consensus.logits import EVERY, SILENT, Logits
 from freedive.models.consensus.problem import Problem, Solution
 from freedive.models.consensus.rows import Rows
 from freedive.models.consensus.scorer import TextScorer
 from freedive.models.consensus.training import self_train
 from freedive.models.settings import Settings
 from freedive.models.sources import SourceModel, weigh_sources
-from freedive.models.sources.sample import Sample, normalised, softmax
+from freedive.models.sources.sample import Sample, softmax
 from freedive.votes import Votes
 
 
@@ -32,10 +34,9 @@ def solve(problem: Problem, rows: Rows, settings: Settings) -> Solution:
         given = kept
     evidence = Evidence(kept, counts, weighing, rows.learners, settings)
 
-    logits = alone = evidence.votes_alone()
+    logits = evidence.votes_alone()
     if rows.learners:
-        claims = np.ascontiguousarray(normalised(kept.votes.counts().T), np.float32)
-        logits = self_train(evidence, claims, rows.space)
+        logits, taught = _read(evidence, rows)
     elif problem.balance is not None:
         logits = evidence.balanced(logits, problem.balance)
     logits = evidence.corrected(logits)
@@ -43,7 +44,7 @@ def solve(problem: Problem, rows: Rows, settings: Settings) -> Solution:
     proba = softmax(total.astype(float))
     shares = evidence.shares(proba) if problem.balance is None else problem.balance
     if rows.learners:
-        factor = _cooling(evidence, total, alone.total, claims)
+        factor = _cooling(taught, total)
         logits, proba = logits.scaled(factor, factor), softmax(factor * total.astype(float))
 
     text, intercept = TextScorer.of(rows.space, rows.learners, logits.slopes)
@@ -63,9 +64,30 @@ def solve(problem: Problem, rows: Rows, settings: Settings) -> Solution:
     return Solution(sources, text, held_out)
 
 
-def _cooling(
-    evidence: Evidence, logits: np.ndarray, alone: np.ndarray, claims: np.ndarray
-) -> float:
+def _read(evidence: Evidence, rows: Rows) -> tuple[Logits, Evidence]:
+    """Self-train. Return the logits, and the evidence that taught them.
+
+    A described class that no rule votes for is started from the rows most like its description.
+    Those count as votes while the text learns, and are no part of the result.
+    """
+    problem, settings, learner = evidence.problem, evidence.settings, rows.learners[-1]
+    given, likeness = problem.descriptions, None
+    named = given and any(text for c, text in enumerate(given.texts) if c != problem.default)
+    if given and named and given.features is not None and isinstance(learner, FeatureLearner):
+        likeness = Likeness(given, learner, problem.default)
+    if likeness is None or not (bare := likeness.named & ~evidence.claims.any(axis=1)).any():
+        return self_train(evidence, rows.space, likeness), evidence
+    votes = with_seeds(problem.votes, *likeness.seeds(bare))
+    seeded = replace(problem, votes=votes, default=likeness.default)
+    weighing = weigh_sources(Sample.draw(votes, rows.counts), seeded.default, settings)
+    taught = Evidence(seeded, evidence.counts, weighing, rows.learners, settings)
+    logits = self_train(taught, rows.space, likeness)
+    shares = taught.shares(softmax(logits.total))
+    logits = replace(evidence.voted(shares), read=logits.read, slopes=logits.slopes)
+    return evidence.balanced(logits, shares), taught
+
+
+def _cooling(evidence: Evidence, logits: np.ndarray) -> float:
     """Return the factor on the final logits (temperature scaling). It changes no label.
 
     Self-training makes a model too sure. The factor is the smaller of two: one undoes `sharpening`,
@@ -75,6 +97,7 @@ def _cooling(
     problem = evidence.problem
     unsharpened = evidence.settings.sharpening ** -(1 if problem.guesses_default else 2)
     coverage = float(problem.votes.covered @ evidence.weights)
+    alone, claims = evidence.votes_alone().total, evidence.claims
     restrained = 1 - coverage * (1 - restraint(logits, alone, claims, evidence.weights))
     factor = min(unsharpened, restrained)
     return factor + (1 - factor) * evidence.say

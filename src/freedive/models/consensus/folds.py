@@ -5,6 +5,7 @@ one row out of the learners is not enough, and the whole fit is repeated.
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,18 @@ FOLDS = 3
 MAX_OTHERS = 20_000  # of the rows with no gold label, in the fits that only judge the gold rows
 
 
+class Folds(NamedTuple):
+    """Some rows' probabilities by the fits that each lacked a third of the known labels.
+
+    They are as good on the rows with a label as on the rest, which unbiased class shares need.
+    `weights` says how many rows of the corpus each of the `rows` stands for.
+    """
+
+    rows: np.ndarray
+    weights: np.ndarray
+    proba: np.ndarray
+
+
 def thin(is_gold: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray] | None:
     """Return the gold rows and a sample of the others, with new weights. None means all rows."""
     if (rate := MAX_OTHERS / max((~is_gold).sum(), 1)) >= 1:
@@ -27,19 +40,25 @@ def thin(is_gold: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, n
     return kept, np.where(is_gold[kept], 1, 1 / rate) * (1 if weights is None else weights[kept])
 
 
-def cross_validate(problem: Problem, rows: Rows, settings: Settings) -> np.ndarray:
-    """Return the gold rows' probabilities, of shape (gold rows, classes)."""
-    gold = np.full(len(problem.votes), -1) if problem.gold is None else problem.gold
-    given = np.flatnonzero(gold >= 0)
+def cross_validate(
+    problem: Problem, known: np.ndarray, rows: Rows, settings: Settings
+) -> np.ndarray:
+    """Return every row's probabilities, of shape (rows, classes), by fits without a third each.
+
+    A `known` row's are by the fit that lacked its label. Any other row's are the fits' mean.
+    """
+    gold = np.full(len(known), -1) if problem.gold is None else problem.gold
+    given = np.flatnonzero(known)
     # The copies of a row share its fold.
     folds = np.unique(np.arange(len(gold))[rows.places][given], return_inverse=True)[1] % FOLDS
-    proba = np.empty((len(given), problem.votes.outcomes.cardinality))
 
-    def guess(fold: int) -> None:
-        hidden, seen = given[folds == fold], gold.copy()
-        seen[hidden] = -1
+    def guess(fold: int) -> np.ndarray:
+        seen = gold.copy()
+        seen[given[folds == fold]] = -1
         solution = solve(replace(problem, gold=seen if seen.max() >= 0 else None), rows, settings)
-        proba[folds == fold] = solution.proba(problem.votes, hidden)
+        return solution.proba(problem.votes)
 
-    list(map_in_threads(guess, np.unique(folds)))
+    guesses = np.array(list(map_in_threads(guess, np.unique(folds))))
+    proba = guesses.mean(axis=0)
+    proba[given] = guesses[folds, given]
     return proba

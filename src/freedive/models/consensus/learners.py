@@ -17,6 +17,8 @@ from freedive.models.sources.sample import TINY
 from freedive.workers.compiling import compiled
 
 BLOCK_ROWS = 4096
+RIDGE = 1.5  # times a feature's variance
+SCALE = 10  # makes cosines about as large as logits; the fit finds the exact factor
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,7 @@ class Clues:
     Attributes
     ----------
     names : sparse matrix of shape (classes, terms), or None
-        The vectors of the classes' names.
+        The vectors of the classes' names and descriptions.
     keywords : Keywords or None
     """
 
@@ -139,39 +141,44 @@ class TermLearner(Learner):
 
 
 class FeatureLearner(Learner):
-    """Ridge regression on standardised features. The penalty is a feature's sum of squares."""
+    """The cosine with each class's mean (Rocchio), on features that are partly whitened.
+
+    Whitening by the covariance plus a ridge, as in regularised discriminant analysis (Friedman
+    1989), keeps a theme that many features share from counting many times.
+    """
 
     def __init__(self, features: np.ndarray, group: np.ndarray, weights: np.ndarray) -> None:
         super().__init__(features, group, weights)
-        self.weights = self._merge.sum(axis=1)
         self.mean, spread = features.mean(axis=0, dtype=float), features.std(axis=0, dtype=float)
-        varies = spread > 1e-9 * np.abs(self.mean)
-        self.scale = np.divide(
-            1, spread * np.sqrt(len(spread)), np.zeros_like(spread), where=varies
-        )
-        blocks = np.array_split(features, len(features) // BLOCK_ROWS + 1)
-        self.vectors = np.vstack(
-            [((b - self.mean) * self.scale).astype(np.float32) for b in blocks]
-        )
-        rooted = np.array_split(self.vectors * np.sqrt(self.weights)[:, None], len(blocks))
-        penalty = self.weights.sum() / len(spread) * np.eye(len(spread))
-        self.inverse = np.linalg.inv(sum((b.T @ b for b in rooted), penalty)).astype(np.float32)
-        self.leverage = np.concatenate([((b @ self.inverse) * b).sum(axis=1) for b in rooted])
+        scale = np.divide(1, spread, np.zeros_like(spread), where=spread > 1e-9 * np.abs(self.mean))
+        standard = np.empty(features.shape, np.float32)
+        for start in range(0, len(features), BLOCK_ROWS):
+            rows = slice(start, start + BLOCK_ROWS)
+            standard[rows] = (features[rows] - self.mean) * scale
+        variances, axes = np.linalg.eigh((standard.T @ standard).astype(float) / len(standard))
+        ridged = variances.clip(0) + RIDGE
+        axes /= np.sqrt(ridged * ((variances.clip(0) / ridged).sum() + TINY))
+        self.vectors, self._map = standard @ axes.astype(np.float32), scale[:, None] * axes
+        self._back = np.linalg.inv(axes) * spread
+        self._squares = np.einsum("rf,rf->r", self.vectors, self.vectors)
 
     def in_given_units(self, slopes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        slopes = slopes * self.scale[:, None]
+        slopes = self._map @ slopes
         return slopes, -self.mean @ slopes
+
+    def in_own_units(self, slopes: np.ndarray) -> np.ndarray:
+        """Turn slopes on the centred features into slopes on `vectors`."""
+        return (self._back @ slopes).astype(np.float32)
 
     def learn(self, masses: np.ndarray, clues: Clues) -> Lesson:
         masses = self.merge(masses)
-        targets = masses / np.maximum(masses.sum(axis=0), TINY)
-        shares = (targets @ self.weights / self.weights.sum())[:, None]
-        targets = (targets - shares) / np.sqrt(shares * (1 - shares) + 1e-4)
-        targets -= targets.mean(axis=0)
-        slopes = (targets * self.weights) @ self.vectors @ self.inverse
-        scores = (slopes @ self.vectors.T - self.leverage * targets) / (1 - self.leverage)
-        scores = scores.take(self.group, axis=1)
-        return Lesson(scores, scores, slopes.T)
+        sums = masses @ self.vectors
+        products, squares = sums @ self.vectors.T, (sums**2).sum(axis=1, keepdims=True) + 1e-3
+        own = masses * self._squares  # what a row adds to its product with a class's sum
+        lengths = np.sqrt(np.maximum(squares - masses * (2 * products - own), 1e-3))
+        scores, slopes = SCALE * (products - own) / lengths, SCALE * sums / np.sqrt(squares)
+        scores = (scores - scores.mean(axis=0)).take(self.group, axis=1)
+        return Lesson(scores, scores, (slopes - slopes.mean(axis=0)).T)
 
 
 @compiled(fastmath=True, error_model="numpy")

@@ -8,6 +8,7 @@ from freedive import features as text_features
 from freedive.errors import InputError
 from freedive.models.checks import check_balance, check_gold, check_saved
 from freedive.models.consensus.catch_all import find_catch_all
+from freedive.models.consensus.descriptions import Descriptions
 from freedive.models.consensus.estimator import ConsensusEstimator
 from freedive.models.consensus.inputs import check_features, check_texts
 from freedive.models.consensus.problem import Problem, Solution
@@ -112,10 +113,10 @@ class ConsensusModel(ConsensusEstimator):
     def _check_gold(self, gold: Any, outcomes: Outcomes, n_rows: int) -> np.ndarray:
         return check_gold(gold, outcomes, n_rows)
 
-    def _problems(self, votes: Votes, gold: np.ndarray | None) -> list[Problem]:
+    def _problems(self, votes: Votes, descriptions: Descriptions | None) -> list[Problem]:
         outcomes = votes.outcomes
         stated, default = self._balance(outcomes), self._default(outcomes)
-        return [Problem(votes, stated, default, outcomes.class_names, gold)]
+        return [Problem(votes, stated, default, outcomes.class_names, descriptions=descriptions)]
 
     def _usual_settings(self, problems: list[Problem]) -> Settings:
         usual = Settings()

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from freedive.models.consensus.descriptions import Descriptions
 from freedive.models.consensus.scorer import TextScorer
 from freedive.models.sources import SourceModel
 from freedive.votes import Votes
@@ -26,6 +27,7 @@ class Problem:
         True labels, with -1 where the label is unknown. At least one is known.
     chosen : bool array of shape (rows,), or None if there is no gold
         The gold rows that may have been picked for their class, or for being labelled wrongly.
+    descriptions : Descriptions or None
     """
 
     votes: Votes
@@ -34,11 +36,20 @@ class Problem:
     names: tuple[str, ...] | None
     gold: np.ndarray | None = None
     chosen: np.ndarray | None = None
+    descriptions: Descriptions | None = None
 
     @property
     def guesses_default(self) -> bool:
         """Whether there is a default class whose size is not stated."""
         return self.default is not None and self.balance is None
+
+    def with_hard(self, rows: np.ndarray, labels: np.ndarray) -> Self:
+        """Add labels of rows that a program picked. A gold label that is there already stays."""
+        gold = np.full(len(self.votes), -1) if self.gold is None else self.gold.copy()
+        chosen = np.zeros(len(gold), bool) if self.chosen is None else self.chosen.copy()
+        new = gold[rows] < 0
+        gold[rows[new]], chosen[rows[new]] = labels[new], False
+        return replace(self, gold=gold, chosen=chosen) if new.any() else self
 
     def take(self, rows: np.ndarray | slice) -> Self:
         """Keep some of the rows."""

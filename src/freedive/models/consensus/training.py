@@ -11,21 +11,24 @@ import numpy as np
 
 from freedive import features as text_features
 from freedive.models.consensus.balance import Balance
-from freedive.models.consensus.calibration import fit_factor
+from freedive.models.consensus.calibration import fit_factor, information
+from freedive.models.consensus.descriptions import Likeness
 from freedive.models.consensus.evidence import Evidence
 from freedive.models.consensus.keywords import Keywords
 from freedive.models.consensus.learners import Clues, TermLearner
 from freedive.models.consensus.logits import Logits
 from freedive.models.sources.sample import TINY, normalised, softmax
 
+MOST_LIKENESS = 4.0  # logits for a standard deviation: the rows that it picked itself suggest any
+
 
 def self_train(
-    evidence: Evidence, claims: np.ndarray, space: "text_features.TextSpace | None"
+    evidence: Evidence,
+    space: "text_features.TextSpace | None",
+    likeness: Likeness | None = None,
 ) -> Logits:
-    """Return the logits of the votes and the text together, at the estimated balance.
-
-    `claims` has each row's shares of its votes.
-    """
+    """Return the logits of the votes and the text together, at the estimated balance."""
+    claims = evidence.claims
     problem, settings, learners = evidence.problem, evidence.settings, evidence.learners
     balance = Balance(problem, claims, evidence.counts, settings)
     clues = _clues(evidence, balance, space)
@@ -41,17 +44,23 @@ def self_train(
             masses = own * _labels(evidence, logits, balance.shares) + (1 - own) * by_rules
         masses = masses / max(masses.sum(axis=0) @ evidence.weights, TINY)
         masses = evidence.with_gold(masses, settings.gold_weight)
+        lessons = [learner.learn(masses, clues) for learner in learners]
+        factors = [
+            fit_factor(lesson.scores, logits.voted, balance.shares, evidence.weights, factor)
+            for lesson, factor in zip(lessons, factors, strict=True)
+        ]
+        if not done:
+            parts = [f * lesson.scores for f, lesson in zip(factors, lessons, strict=True)]
+            says, described = _says(evidence, parts, likeness, logits, balance.shares)
         read, context, slopes = np.zeros_like(claims), np.zeros_like(claims), []
-        for i, learner in enumerate(learners):
-            lesson = learner.learn(masses, clues)
-            factors[i] = fit_factor(
-                lesson.scores, logits.voted, balance.shares, evidence.weights, factors[i]
-            )
-            # Learners of one text share their evidence, so n of them are worth about root n.
-            factor = min(factors[i], learner.most_weight) / len(learners) ** 0.5
+        for learner, lesson, factor, say in zip(learners, lessons, factors, says, strict=True):
+            factor = say * min(factor, learner.most_weight)
             read += factor * lesson.scores
             context += factor * lesson.context
             slopes.append(factor * lesson.slopes)
+        if likeness is not None and described:
+            read += described * likeness.scores
+            slopes[-1] += described * likeness.slopes
         balance.follow(logits.voted, read, context)
         logits = replace(evidence.voted(balance.shares), read=read, slopes=slopes)
         # A text that predicts the votes worse than at first has drifted to another theme, such as
@@ -64,6 +73,30 @@ def self_train(
     return evidence.sparing_votes(logits.scaled(1, sharpening), balance.shares)
 
 
+def _says(
+    evidence: Evidence,
+    parts: list[np.ndarray],
+    likeness: Likeness | None,
+    logits: Logits,
+    shares: np.ndarray,
+) -> tuple[list[float], float]:
+    """Return each learner's share of the text's evidence, and the factor on the descriptions.
+
+    Learners of one text say much the same, so they divide one say, by the cube of how well each
+    foretells the votes and the gold labels. An encoder that cannot read the language gets little.
+    """
+    if len(parts) == 1 and likeness is None:
+        return [1.0], 0.0
+    known, weights = evidence.with_gold(evidence.claims.copy()), evidence.weights
+    told = np.array([information(part, known, shares, weights) for part in parts])
+    says = (told**3 / (told**3).sum()).tolist()
+    if likeness is None or evidence.problem.default is not None or not likeness.named.sum() > 1:
+        return says, 0.0
+    factor = min(fit_factor(likeness.scores, logits.voted, shares, weights, 2.0), MOST_LIKENESS)
+    trust = min(information(factor * likeness.scores, known, shares, weights) / told[-1], 1)
+    return says, float(evidence.settings.description_weight * factor * trust * says[-1])
+
+
 def _labels(evidence: Evidence, logits: Logits, shares: np.ndarray) -> np.ndarray:
     """Return the masses that the next round learns from. The surest rows teach most."""
     logits = evidence.balanced(logits.scaled(1, 1 / evidence.settings.sharpening), shares)
@@ -73,16 +106,18 @@ def _labels(evidence: Evidence, logits: Logits, shares: np.ndarray) -> np.ndarra
 
 
 def _clues(evidence: Evidence, balance: Balance, space: "text_features.TextSpace | None") -> Clues:
-    """Find the vectors of the classes' names and, beside a default class, the keywords."""
+    """Find the vectors of the classes' words and, beside a default class, the keywords."""
     problem, terms = evidence.problem, evidence.learners[0]
     if space is None or not isinstance(terms, TermLearner):
         return Clues()
     names = keywords = None
-    if problem.names is not None:
+    if problem.names is not None or problem.descriptions is not None:
+        blank = [""] * problem.votes.outcomes.cardinality
+        texts = problem.descriptions.texts if problem.descriptions else blank
         # Neither a number nor a default class's name, such as "other", says what is in the class.
         telling = [
-            "" if str(name).isdigit() or c == problem.default else name
-            for c, name in enumerate(problem.names)
+            f"{'' if str(name).isdigit() else name} {text}" * (c != problem.default)
+            for c, (name, text) in enumerate(zip(problem.names or blank, texts, strict=True))
         ]
         names = space.vectors(telling).matrix
     if problem.default is not None:

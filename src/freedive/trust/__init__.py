@@ -1,0 +1,5 @@
+"""What random gold labels prove: honest confidence, sure labels, and class shares."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

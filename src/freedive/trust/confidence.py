@@ -1,0 +1,59 @@
+"""Make a label's confidence the chance that it is right: Platt scaling (1999) of the top option.
+
+Arrays of choices have shape (decisions, options), as `Scheme.choices` gives them.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+# The prior's standard deviations, around no change. So ten labels move the curve only a little.
+SLOPE_DOUBT, SHIFT_DOUBT = 0.35, 1.0
+GRID = np.linspace(-3, 3, 25)  # in those deviations
+MAX_DECISIONS = 5_000
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A rising curve on the top probability, from chance to 1, so that it changes no label.
+
+    With x that probability's place between the two, logit(new x) = slope logit(x) + shift.
+    """
+
+    slope: float
+    shift: float
+
+    @classmethod
+    def fit(cls, choices: np.ndarray, truth: np.ndarray) -> Self:
+        """Return the curve's posterior mean, given held-out choices and the true options."""
+        rows = slice(None, None, 1 + len(choices) // MAX_DECISIONS)
+        top, right = choices[rows].max(axis=1), (choices.argmax(axis=1) == truth)[rows]
+        point = np.zeros(2)
+        for width in (1, 1 / 4):  # a coarse grid, and then a fine one around its mean
+            tried = point + width * np.stack(np.meshgrid(GRID, GRID), axis=-1).reshape(-1, 2)
+            slope, shift = np.exp(SLOPE_DOUBT * tried[:, :1]), SHIFT_DOUBT * tried[:, 1:]
+            chance = _curve(top, choices.shape[1], slope, shift)
+            fit = np.log(np.where(right, chance, 1 - chance) + 1e-9).sum(axis=1)
+            fit -= (tried**2).sum(axis=1) / 2
+            point = np.average(tried, axis=0, weights=np.exp(fit - fit.max()))
+        return cls(float(np.exp(SLOPE_DOUBT * point[0])), float(SHIFT_DOUBT * point[1]))
+
+    def apply(self, choices: np.ndarray) -> np.ndarray:
+        """Move the top option along the curve. The others share the rest, and stay below it."""
+        k, cells = choices.shape[1], (np.arange(len(choices)), choices.argmax(axis=1))
+        top = _curve(choices[cells], k, self.slope, self.shift)[:, None]
+        rest, even = choices.astype(float) + 1e-300, 1 / (k - 1)
+        rest[cells] = 0
+        rest /= rest.sum(axis=1, keepdims=True)
+        room, lead = top / (1 - top + 1e-12) - even, rest.max(axis=1, keepdims=True) - even
+        rest = (1 - top) * (even + (rest - even) * np.minimum(0.99 * room / (lead + 1e-12), 1))
+        rest[cells] = top[:, 0]
+        return rest
+
+
+def _curve(
+    top: np.ndarray, k: int, slope: float | np.ndarray, shift: float | np.ndarray
+) -> np.ndarray:
+    place = ((top.astype(float) * k - 1) / (k - 1)).clip(1e-6, 1 - 1e-6)
+    return (1 + (k - 1) / (1 + np.exp(-slope * np.log(place / (1 - place)) - shift))) / k
