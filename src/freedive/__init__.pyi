@@ -32,6 +32,8 @@ from .rules import labeling_function as labeling_function
 __version__: str
 from .models import ConsensusModel as ConsensusModel
 from .pipeline import Classifier as Classifier
+from .pipeline import RuleClassifier as RuleClassifier
 from .pipeline import Run as Run
 from .pipeline import Workspace as Workspace
 from .rules import Rule as Rule
+from .teacher import ChatTeacher as ChatTeacher

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from freedive.features.terms import N_TERMS, as_texts, count_terms
+from freedive.features.terms import N_TERMS, as_texts, count_terms, terms_of
 from freedive.storage import State
 from freedive.workers.threads import map_in_threads
 
@@ -59,6 +59,14 @@ class TextSpace:
         norms = np.sqrt(np.add.reduceat(values**2, indptr[:-1][lengths > 0]))
         values /= np.repeat(norms, lengths[lengths > 0])
         return sp.csr_array((values, columns, indptr), shape=(len(lengths), len(self.terms)))
+
+    def score_text(self, tidied: str, weights: np.ndarray) -> np.ndarray:
+        """Do as `score` for one tidy text."""
+        terms, counts = terms_of(tidied)
+        columns = self._columns[terms]
+        counts, columns = counts[columns > 0], columns[columns > 0] - 1
+        values = (1 + np.log(counts)) * self.idf[columns]
+        return values @ weights[columns] / (np.sqrt(values @ values) or 1)
 
     def _read(self, texts: pl.Series) -> sp.csr_array:
         return self.weigh(count_terms(texts, self.version))

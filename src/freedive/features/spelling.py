@@ -1,5 +1,7 @@
 """One spelling for texts that look the same."""
 
+import re
+import unicodedata
 from collections.abc import Mapping
 
 import polars as pl
@@ -7,6 +9,8 @@ import polars as pl
 # Composing is slow, and leaves alone the Latin letters, punctuation and emoji of most texts.
 _MAY_COMPOSE = r"[\u0300-\u2001\u20d0-\u20ff\u2126-\U0001efff\U0002f800-\U0002fa1f]"
 _CASELESS = dict(zip("ıάέήίόύώΐΰ", "iαεηιουωϊϋ", strict=True))
+_FOLDED = {"ς": "σ", "ß": "ss", "i\u0307": "i"}
+_WIDE_SPACE = re.compile(r"[^\S\x00-\x7f]")
 _PLAIN = {"‘": "'", "’": "'", "ʼ": "'", "\r\n": "\n"}
 
 
@@ -35,10 +39,27 @@ def fold_case(texts: pl.Series, format1: bool = False) -> pl.Series:
     if rows.is_empty():
         return texts
     changed = texts.gather(rows).str.replace_all(r"[\s--[:ascii:]]", " ")
-    changed = replace_rare(changed, {"ς": "σ", "ß": "ss", "i\u0307": "i"})
+    changed = replace_rare(changed, _FOLDED)
     if not format1 and changed.str.contains(f"[{''.join(_CASELESS)}]").any():
         changed = changed.str.replace_many(_CASELESS)
     return texts.scatter(rows, changed)
+
+
+def tidy_text(text: str) -> str:
+    """Do as `tidy` for one text, a hundred times sooner than a column of one."""
+    return _replace(unicodedata.normalize("NFC", text), _PLAIN)
+
+
+def fold_text(tidied: str) -> str:
+    """Do as `fold_case` for one text that is tidy already."""
+    text = tidied.lower()
+    return text if text.isascii() else _replace(_WIDE_SPACE.sub(" ", text), _FOLDED | _CASELESS)
+
+
+def _replace(text: str, replacements: Mapping[str, str]) -> str:
+    for old, new in replacements.items():
+        text = text.replace(old, new)
+    return text
 
 
 def beyond_ascii(texts: pl.Series) -> pl.Series:

@@ -5,6 +5,7 @@ with many digits counts only by its length, since it may be a secret that a mode
 A term's number is a hash. Saved models hold those, so other terms need a new `version`.
 """
 
+import threading
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ N_TERMS = 2**22
 _SEED, _PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x9E3779B97F4A7C15)
 LONG_NUMBER = 5  # digits
 STEM = 4  # a word's first letters are a term too, which its other forms share
+_kept = threading.local()
 
 
 def as_texts(texts: Any) -> pl.Series:
@@ -59,6 +61,17 @@ def count_terms(texts: pl.Series, version: int = 2) -> sp.csr_array:
     latest = np.zeros(N_TERMS, np.int32)
     cells = _scan(data, ends, table, latest, long_number)
     return sp.csr_array(cells, shape=(len(texts), N_TERMS))
+
+
+def terms_of(tidied: str) -> tuple[np.ndarray, np.ndarray]:
+    """Return one tidy text's terms and their counts, as `count_terms` does, but sooner."""
+    data = np.frombuffer(tidied.lower().encode(), np.uint8)
+    # Fresh pages would cost more than the scan, so each thread keeps a table, and clears it.
+    if (latest := vars(_kept).pop("latest", None)) is None:
+        latest = np.zeros(N_TERMS, np.int32)
+    counts, terms, _ = _scan(data, np.array([len(data)]), kinds(), latest, LONG_NUMBER)
+    latest[terms], _kept.latest = 0, latest
+    return terms, counts
 
 
 @compiled()

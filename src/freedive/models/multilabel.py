@@ -113,6 +113,11 @@ class MultilabelModel(ConsensusEstimator):
         groups = np.array([model.copies_ for model in self.models_])
         return np.unique(groups, axis=1, return_inverse=True)[1].ravel()
 
+    @property
+    def parts(self) -> list[Solution]:
+        """The fitted linear models: one for each class."""
+        return [part for model in self.models_ for part in model.parts]
+
     def to_state(self) -> State:
         outcomes = self._fitted()
         return {

@@ -1,4 +1,5 @@
 from .classifier import Classifier as Classifier
+from .estimator import RuleClassifier as RuleClassifier
 from .jobs import fit as fit
 from .jobs import label as label
 from .jobs import suggest as suggest

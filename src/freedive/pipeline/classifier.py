@@ -1,6 +1,7 @@
 """What `model.freedive` holds: all that is needed to label new documents."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +18,7 @@ from freedive.models import ConsensusModel, MultilabelModel
 from freedive.models.schemes import Scheme
 from freedive.pipeline.cache import Cache
 from freedive.pipeline.chunks import MAX_READ
+from freedive.pipeline.quick import MAX_TEXTS, QuickScorer
 from freedive.pipeline.serving import served
 from freedive.pipeline.shortcut import Shortcut
 from freedive.rules import RuleSet, load_rules
@@ -100,6 +102,9 @@ class Classifier:
 
     def predict_proba(self, documents: Iterable[Any]) -> np.ndarray:
         """Return probabilities of shape (documents, classes), in the order of `classes_`."""
+        if isinstance(documents, list) and 0 < len(documents) <= MAX_TEXTS and self._quick:
+            with suppress(TypeError, UnicodeEncodeError):  # they are not all plain texts
+                return self.calibrated(self._quick.predict_proba(documents))
         given = served(documents, self.text, {name: TYPES[t] for name, t in self.types.items()})
         if not len(given):
             return np.empty((0, len(self.classes_)))
@@ -217,6 +222,10 @@ class Classifier:
             return None
         model = self.encoder if self.encoder_object is None else self.encoder_object
         return features.Encoder(model, self.encoder_fingerprint or "", self.encoder_revision)
+
+    @cached_property
+    def _quick(self) -> QuickScorer | None:
+        return QuickScorer.of(self.rules, self.model, self.text)
 
     @cached_property
     def _outcomes(self) -> Outcomes | None:

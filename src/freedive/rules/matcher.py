@@ -60,18 +60,26 @@ class KeywordMatcher:
         """
         folded = fold_case(texts, self._format1)
         joined = pl.concat([folded, pl.Series([""])]).str.join(" ").cast(pl.Binary).item()
-        content = np.frombuffer(joined, np.uint8)
         lengths = folded.str.len_bytes().to_numpy().astype(np.int64) + 1
+        bounds = np.r_[0, lengths.cumsum()]
+        row, position, start, end = self._hits(joined, bounds, lengths.max(initial=0))
+        keyword = self._keywords[position]
+        return pl.DataFrame({"row": row, "keyword": keyword, "start": start, "end": end})
+
+    def find_in(self, folded: str) -> np.ndarray:
+        """Return the positions of the keywords in one text, which `fold_text` has folded."""
+        joined = f"{folded} ".encode()
+        return self._keywords[self._hits(joined, np.array([0, len(joined)]), len(joined))[1]]
+
+    def _hits(self, joined: bytes, bounds: np.ndarray, longest: int) -> np.ndarray:
         trie = self._pairs, self._slots, self._stars, self._first
-        inputs = content, np.r_[0, lengths.cumsum()], self._letters, *trie
-        starts = np.empty(lengths.max(initial=0), np.int64)
-        count, room = len(content) // 16, -1  # a guess; pages that stay unused cost nothing
+        inputs = np.frombuffer(joined, np.uint8), bounds, self._letters, *trie
+        starts = np.empty(longest, np.int64)
+        count, room = len(joined) // 16, -1  # a guess; pages that stay unused cost nothing
         while count > room:
             hits, room = np.empty((4, count), np.int64), count
             count = _scan(*inputs, starts, hits)
-        row, position, start, end = hits[:, :count]
-        keyword = self._keywords[position]
-        return pl.DataFrame({"row": row, "keyword": keyword, "start": start, "end": end})
+        return hits[:, :count]
 
 
 @cache

@@ -148,6 +148,10 @@ class ConsensusEstimator(BaseLabeler):
         found = [solve(problem, rows, settings).proba(problem.votes) for problem in problems]
         return self._join(found, given.votes.outcomes)
 
+    def join(self, answers: list[np.ndarray]) -> np.ndarray:
+        """Turn the probabilities of each of the `parts` into the model's."""
+        return self._join(answers, self._fitted())
+
     @abstractmethod
     def _check_gold(self, gold: Any, outcomes: Outcomes, n_rows: int) -> np.ndarray:
         """Return the gold labels as numbers, with -1 where they are unknown."""

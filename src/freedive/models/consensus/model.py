@@ -87,6 +87,11 @@ class ConsensusModel(ConsensusEstimator):
         votes, read = self._inputs(L, texts, features)
         return explain(self.sources_, votes, read)
 
+    @property
+    def parts(self) -> list[Solution]:
+        """The fitted linear models: here, one."""
+        return [Solution(self.sources_, self._text)]
+
     def to_state(self) -> State:
         outcomes = self._fitted()
         return {
