@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 # The one release that is tested. Any release from the extra's lower bound up should work.
 TORCH = torch==2.13.0
-EXTRAS = dask,documents,encoder,nlp,s3,sentence-transformers,spacy,spark,teacher,torch
+EXTRAS = dask,documents,encoder,nlp,s3,sentence-transformers,spacy,spark,teacher,torch,workbench
 
 .PHONY: demo test lowest lint docs bench parity peers
 
@@ -51,7 +51,7 @@ peers: .peers/documents/ready .peers/snorkel/ready .peers/quantgov/ready
 # flippers pins a scikit-learn that fails with NumPy 2.
 .peers/snorkel/ready:
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install -q $(TORCH) snorkel crowd-kit sentence-transformers spacy pyspark 'dask[dataframe,distributed]'
+	$(@D)/bin/pip install -q $(TORCH) snorkel crowd-kit ppi-python sentence-transformers spacy pyspark 'dask[dataframe,distributed]'
 	$(@D)/bin/pip install -q --no-deps flippers
 	touch $@
 

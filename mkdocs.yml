@@ -21,11 +21,15 @@ plugins:
 nav:
   - index.md
   - tutorial.md
+  - workbench.md
   - rules.md
+  - teacher.md
   - corpora.md
   - documents.md
   - model.md
   - report.md
+  - shares.md
+  - serving.md
   - command-line.md
   - votes.md
   - pytorch.md

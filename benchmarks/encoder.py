@@ -19,7 +19,7 @@ from sentence_transformers import SentenceTransformer
 import freedive
 from freedive.pipeline import workspace
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+ENCODER, ORIGINAL = "Xenova/all-MiniLM-L6-v2", "sentence-transformers/all-MiniLM-L6-v2"
 MOST_TIME, MOST_LOSS = 0.25, 0.5
 
 
@@ -49,7 +49,7 @@ def main(size):
     print("No encoder: {:.0f} s, {:.2f}% right".format(*label(frame, truth)), flush=True)
     seconds, right = label(frame, truth, encoder=ENCODER)
     print(f"--encoder: {seconds:.0f} s, {right:.2f}% right", flush=True)
-    model, start = SentenceTransformer(ENCODER), time.perf_counter()
+    model, start = SentenceTransformer(ORIGINAL), time.perf_counter()
     model.encode(frame["text"].head(size // 10).to_list())
     peer = 10 * (time.perf_counter() - start)
     print(f"sentence-transformers: {peer:.0f} s, of which that is {seconds / peer:.0%}", flush=True)

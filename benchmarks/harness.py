@@ -46,7 +46,7 @@ def job(name, *, peers, sizes=(1_000, 1_000_000), target=2, same=False, peer_siz
 
 def python(side):
     """Return the interpreter of a side's environment, as `make peers` creates it."""
-    if side == "freedive":
+    if side in ("freedive", "script"):
         return ROOT / ".venv/bin/python"
     return ROOT / ".peers" / ("quantgov" if side == "quantgov" else "snorkel") / "bin/python"
 

@@ -1,4 +1,5 @@
 import resource
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,15 @@ import pytest
 from hypothesis import settings
 
 DEMO = Path(__file__).parents[1] / "examples" / "demo"
+
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 
 # Runs the command, and sends it a signal just before it opens or renames a given file.
 SIGNALLED = """
@@ -30,6 +40,29 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def private_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("FREEDIVE_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="module")  # while it runs, Playwright holds the thread's event loop
+def browser():
+    if (chromium := shutil.which("chromium")) is None:
+        pytest.skip("There is no chromium on PATH. On Debian: apt-get install chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture
+def inaccessible():
+    """Return the serious faults that axe finds in a page as it stands."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    def check(page):
+        found = Axe().run(page).response["violations"]
+        serious = [fault for fault in found if fault["impact"] in ("serious", "critical")]
+        return [(fault["id"], [node["html"] for node in fault["nodes"][:3]]) for fault in serious]
+
+    return check
 
 
 @pytest.fixture

@@ -39,8 +39,8 @@ def keywords_on_long_texts(side, size):
 
 
 def label_command(side, rules, column, *corpus):
-    if side == "snorkel":
-        return command("python", ROOT / "benchmarks/snorkel_pipeline.py", rules, column, *corpus)
+    if script := {"script": "competent.py", "snorkel": "snorkel_pipeline.py"}.get(side):
+        return command("python", ROOT / "benchmarks" / script, rules, column, *corpus)
     words = "--rules", rules, "--text", column, "-o", "out", "--no-cache"
     return command("freedive", "label", *corpus, *words)
 
@@ -51,15 +51,14 @@ def write_news(size):
     Path("rules.toml").write_text(texts.as_toml(texts.keyword_rules()))
 
 
-@job("label command, 100 rules", peers=["snorkel"], sizes=[1_000, 100_000], target=20)
+@job("whole job, command", peers=["script"], sizes=[100_000], target=3)
 def label_news(side, size):
     write_news(size)
     return label_command(side, "rules.toml", "text", "news.csv")
 
 
-@job("label command, larger", peers=["snorkel"], sizes=[1_000_000], target=20, peer_size=20_000)
-def label_more_news(side, size):
-    return label_news(side, size)
+job("whole job, command, small", peers=["script"], sizes=[2_000], target=2.5)(label_news)
+job("whole job, command, large", peers=["script"], sizes=[1_000_000], target=6)(label_news)
 
 
 @job("label command, YouTube comments", peers=["snorkel"], sizes=[1_956])
@@ -73,7 +72,7 @@ def label_cfr(side, size):
     return label_command(side, DATA / "rules/cfr.toml", "text", cfr_sections())
 
 
-@job("label function", peers=["snorkel"], sizes=[1_000, 100_000], target=20, peer_size=10_000)
+@job("whole job, function", peers=["script"], sizes=[2_000, 100_000])
 def label_frame(side, size):
     import pandas as pd
 
@@ -83,9 +82,30 @@ def label_frame(side, size):
         import freedive
 
         return lambda: freedive.label(frame, "rules.toml", cache=False)
-    from snorkel_pipeline import label
+    from competent import label
 
     return lambda: label(frame, "text", tomllib.loads(Path("rules.toml").read_text())["rule"])
+
+
+@job("predict one document, 1,000 times", peers=["script"], sizes=[2_000])
+def serve(side, size):
+    import pandas as pd
+
+    write_news(size)
+    frame = pd.read_csv("news.csv")
+    if side == "freedive":
+        import freedive
+
+        model = freedive.fit(frame, "rules.toml", cache=False).model
+    else:
+        from sklearn.feature_extraction.text import TfidfVectorizer
+        from sklearn.linear_model import LogisticRegression
+        from sklearn.pipeline import make_pipeline
+
+        model = make_pipeline(TfidfVectorizer(), LogisticRegression())
+        model.fit(frame["text"], texts.news(size)[1])
+    new = texts.news(1_000, seed=1)[0]
+    return lambda: [model.predict([text]) for text in new]
 
 
 @job("command's help", peers=["quantgov"], sizes=[1])

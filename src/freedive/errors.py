@@ -21,6 +21,10 @@ class RowError(InputError):
         return f"Row {self.row + 1:,}: {self.problem}"
 
 
+class TooLittleError(InputError):
+    """The rules and labels so far do not yet tell two classes apart."""
+
+
 class MissingExtraError(ImportError):
     """An optional dependency is not installed. The message gives the install command."""
 

@@ -12,7 +12,7 @@ import pytest
 
 from freedive.cli import main
 
-NAMES = ["labels.csv", "model.freedive", "report.html", "report.json"]
+NAMES = ["labels.csv", "model.freedive", "report.html", "report.json", "shares.csv"]
 RULE = '[[rule]]\nname = "{}"\nlabel = "{}"\nkeywords = ["{}"]\n'
 TWO = RULE.format("a", "billing", "refund") + RULE.format("b", "delivery", "parcel")
 

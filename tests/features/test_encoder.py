@@ -1,6 +1,11 @@
 """Embeddings from the real MiniLM, which is fetched once into the Hugging Face cache."""
 
 import json
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pandas as pd
@@ -11,7 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from freedive.errors import InputError
-from freedive.features import embed, encoder, encoder_fingerprint
+from freedive.features import Encoder, embed, encoder, encoder_fingerprint
 from freedive.features.encoder_files import find_encoder
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -23,7 +28,7 @@ def folder(tmp_path):
     """A local copy of the model, without the settings that sentence-transformers saves."""
     files = find_encoder(MODEL)
     (tmp_path / "model.onnx").symlink_to(files.graph)
-    (tmp_path / "tokenizer.json").symlink_to(files.tokenizer)
+    (tmp_path / "tokenizer.json").symlink_to(files.folder / "tokenizer.json")
     return tmp_path
 
 
@@ -89,13 +94,13 @@ def test_pooling_follows_the_model(folder):
     assert not np.allclose(first_token, embed(TEXTS, MODEL), atol=0.01)
     set_pooling(folder, {"pooling_mode": "cls"})
     np.testing.assert_array_equal(embed(TEXTS, folder), first_token)
-    set_pooling(folder, {"pooling_mode": "weightedmean"})
-    with pytest.raises(InputError, match="weightedmean"):
+    set_pooling(folder, {"pooling_mode": "median"})
+    with pytest.raises(InputError, match="median"):
         embed(TEXTS, folder)
 
 
 def test_a_model_without_onnx_names_one_that_has(tmp_path):
-    with pytest.raises(InputError, match=f"no ONNX file.*{MODEL}"):
+    with pytest.raises(InputError, match=f"nor an ONNX file.*{MODEL}"):
         embed(TEXTS, tmp_path)
 
 
@@ -110,3 +115,56 @@ def test_a_damaged_file_is_reported(folder, name):
 def test_a_missing_folder_is_reported(tmp_path):
     with pytest.raises(InputError, match="not a folder"):
         embed(TEXTS, str(tmp_path / "gone"))
+
+
+ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def test_a_model_with_only_weights_runs_on_sentence_transformers():
+    np.testing.assert_allclose(embed(TEXTS, ORIGINAL), embed(TEXTS, MODEL), atol=1e-4)
+
+
+@pytest.mark.parametrize("modes", [("cls", "mean"), ("max", "weightedmean", "lasttoken")])
+def test_several_poolings_are_joined_as_sentence_transformers_does(folder, modes):
+    from sentence_transformers import SentenceTransformer
+
+    model = SentenceTransformer(ORIGINAL)
+    model[1] = type(model[1])(384, pooling_mode=modes)
+    (folder / "1_Pooling").mkdir()
+    model[1].save(str(folder / "1_Pooling"))
+    np.testing.assert_allclose(embed(TEXTS, folder), model.encode(TEXTS), atol=1e-4)
+
+
+def test_a_name_is_pinned_to_its_revision_and_its_files(folder):
+    named = Encoder.of(MODEL)
+    assert len(named.revision) == 40
+    assert Encoder.of(f"{MODEL}@{named.revision}").fingerprint == named.fingerprint
+    moved = named.moved_to(folder)
+    assert moved.is_intact()
+    (folder / "sentence_bert_config.json").write_text('{"do_lower_case": true}')
+    assert not moved.is_intact()
+    with pytest.raises(InputError, match="not the one that was fitted"):
+        moved.embed(TEXTS)
+
+
+@pytest.mark.parametrize(("status", "tries"), [(503, 3), (403, 1)])
+def test_a_failing_hub_is_named_and_a_cached_encoder_needs_none(status, tries):
+    asked = []
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_error(status)
+
+        def log_message(self, *_):
+            pass
+
+    find_encoder(MODEL)
+    code = f"from freedive.features import embed; embed(['a'], {MODEL!r}); embed(['a'], 'no/one')"
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        environment = {**os.environ, "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}"}
+        done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
+        server.shutdown()
+    assert str(status) in done.stderr.decode().splitlines()[-1]
+    assert [path for path in asked if "models" in path] == ["/api/models/no/one"] * tries

@@ -1,5 +1,3 @@
-import shutil
-
 import numpy as np
 import polars as pl
 import pytest
@@ -7,14 +5,6 @@ import pytest
 import freedive
 from freedive import KeywordRule
 
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 TOPICS = {
     "fruit": ["apple", "pear", "plum", "cherry", "mango", "melon"],
     "tools": ["hammer", "saw", "drill", "wrench", "chisel", "pliers"],
@@ -67,16 +57,6 @@ def rules():
 @pytest.fixture(scope="session")
 def run(corpus, rules):
     return freedive.fit(corpus, rules, truth="topic", by="shelf", cache=False)
-
-
-@pytest.fixture(scope="module")  # while it runs, Playwright holds the thread's event loop
-def browser():
-    if (chromium := shutil.which("chromium")) is None:
-        pytest.skip("There is no chromium on PATH. On Debian: apt-get install chromium")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ def test_marks_are_exactly_the_matches(documents):
     for pieces, text, parts in zip(documents, texts, quote(texts, 600), strict=True):
         assert "".join(part if isinstance(part, str) else part[0] for part in parts) == text
         marks = [part for part in parts if not isinstance(part, str)]
-        assert marks == [(piece, MATCHES[piece]) for piece in pieces if piece in MATCHES]
+        assert marks == [(piece, [MATCHES[piece]]) for piece in pieces if piece in MATCHES]
 
 
 def test_a_long_text_shows_its_start_and_each_rules_first_match():
@@ -29,8 +29,14 @@ def test_a_long_text_shows_its_start_and_each_rules_first_match():
     [parts] = quote([text], 600)
     assert parts[0].startswith("Start é word")
     assert [part for part in parts if not isinstance(part, str)][:2] == [
-        ("check out", 0),
-        ("77", 1),
+        ("check out", [0]),
+        ("77", [1]),
     ]
     assert len(str(parts)) < 800
     assert parts[-1].endswith("…")
+
+
+def test_overlapping_and_distant_matches_are_all_marked():
+    rules = {0: KeywordRule("a", "x", ["credit card"]), 1: KeywordRule("b", "x", ["card fee"])}
+    [parts] = excerpts(pl.Series(["word " * 8_000 + "credit card fee"]), rules, np.array([600]))
+    assert parts[-3:] == [("credit ", [0]), ("card", [0, 1]), (" fee", [1])]

@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 
 import polars as pl
 import pytest
@@ -21,7 +22,7 @@ def start_review(page):
 
 
 def current_id(page):
-    return page.locator("#review-card .id").inner_text()
+    return page.locator("#review-card").get_attribute("data-id")
 
 
 def answer_truly(page, corpus, times):
@@ -249,3 +250,96 @@ def test_page_is_bounded_and_every_cell_and_rule_has_documents(make_corpus, rule
     assert {vote[0] for votes in shown["votes"] for vote in votes} == {0, 1, 2, 3}
     cells = {(t[0], g[0]) for t, g in zip(shown["truth"], shown["guess"], strict=True)}
     assert len(cells) == len(run.report["scores"]["confusion"])
+
+
+def test_only_a_document_in_view_is_labelled_and_once(show, run):
+    page = show(run.html())
+    page.evaluate("scrollTo(0, document.getElementById('review-card').offsetTop - innerHeight + 9)")
+    page.keyboard.press("1")
+    assert "0 new labels" in page.inner_text("#review-tools")
+    start_review(page)
+    assert current_id(page) not in page.inner_text("#review-card")
+    page.locator(".choices button").first.dblclick()
+    assert "1 new label." in page.inner_text("#review-tools")
+
+
+def test_a_removed_label_stays_removed_and_two_tabs_agree(show, download, run, corpus, rules):
+    page = show(run.html())
+    (other := page.context.new_page()).goto(page.url)
+    start_review(page)
+    ids = answer_truly(page, corpus, 3)
+    other.get_by_text("3 new labels").wait_for()
+    gold = pl.read_csv(download(page)).filter(pl.col("id") != ids[0])
+    page = show(freedive.fit(corpus, rules, gold=gold).html())
+    assert {row["id"] for row in rows_of(download(page))} == set(ids[1:])
+    page.get_by_label("Kind").select_option(label="Gold")
+    gone = page.locator("article .id").first.inner_text()
+    page.get_by_label("Your label").first.select_option(label="Remove my label")
+    assert {row["id"] for row in rows_of(download(page))} == set(ids[1:]) - {gone}
+
+
+def test_a_rule_shows_its_definition_and_back_returns(show, run):
+    page = show(run.html())
+    opener = page.locator("#rule-table").get_by_role("button", name="workshop")
+    opener.press("Enter")
+    assert "keywords: hammer" in page.inner_text("#definitions")
+    assert set(page.locator("article mark:not(.muted)").all_inner_texts()) == {"hammer"}
+    assert page.locator("article mark.muted").count() > 0
+    page.keyboard.press("Tab")
+    assert page.evaluate("document.activeElement.ariaLabel") == "Search"
+    page.go_back()
+    page.get_by_text("300 documents found").wait_for()
+    assert opener.evaluate("node => node === document.activeElement")
+
+
+def test_a_calibration_column_opens_what_it_counts(show, corpus, rules):
+    run = freedive.fit(corpus, rules, gold=corpus.sample(40, seed=0).select("id", label="topic"))
+    page = show(run.html())
+    page.locator("#calibration .plot button").last.click()
+    assert found(page) == run.report["scores"]["calibration"][-1]["documents"]
+
+
+def test_a_search_is_marked_and_several_labels_are_corrected(show, download, corpus, rules):
+    page = show(freedive.fit(corpus, rules, multilabel=True).html())
+    page.get_by_label("Search").fill("My apple")
+    first = page.locator("article").first
+    assert "".join(first.locator("mark.sought").all_inner_texts()).startswith("my apple")
+    first.get_by_label("Your label").select_option(label="Add tools")
+    assert "Your label: fruit, tools" in first.inner_text()
+    assert [row["label"] for row in rows_of(download(page))] == ["fruit|tools"]
+
+
+@pytest.mark.parametrize(("by", "chart"), [("year", "polygon"), ("shelf", ".range")])
+def test_shares_are_drawn_by_group_and_the_page_is_accessible(
+    show, corpus, rules, inaccessible, by, chart
+):
+    frame = corpus.with_columns(year=2020 + pl.int_range(pl.len()) % 4)
+    page = show(freedive.fit(frame, rules, by=by).html())
+    assert "the labels' own" in page.inner_text("#shares")
+    assert page.locator(f"#groups {chart}").count() == 0
+    gold = frame.sample(100, seed=0).select("id", label="topic")
+    page = show(freedive.fit(frame, rules, gold=gold, by=by, precision=0.7).html())
+    assert page.locator(f"#groups {chart}").count() >= 3
+    assert "are sure" in page.inner_text("#trade-off")
+    assert inaccessible(page) == []
+
+
+@pytest.mark.skipif(
+    not shutil.which("firefox-esr"), reason="On Debian: apt-get install firefox-esr"
+)
+def test_firefox_keeps_the_answers_of_a_file(run, tmp_path):
+    from marionette_driver.marionette import Marionette
+
+    run.save(tmp_path)
+    firefox = Marionette(
+        bin=shutil.which("firefox-esr"), headless=True, gecko_log=str(tmp_path / "log")
+    )
+    try:
+        firefox.start_session()
+        for answers in ("0 new labels", "1 new label.", "2 new labels"):
+            firefox.navigate((tmp_path / "report.html").as_uri())
+            assert answers in firefox.find_element("id", "review-tools").text
+            firefox.find_element("css selector", ".choices button").click()
+            firefox.navigate("about:blank")
+    finally:
+        firefox.cleanup()

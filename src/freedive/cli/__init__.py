@@ -23,6 +23,7 @@ app = typer.Typer(
 app.command()(jobs.label)
 app.command()(jobs.predict)
 app.command()(jobs.suggest)
+app.command()(jobs.workbench)
 app.command()(start.start)
 app.add_typer(ml.app, name="ml")
 app.add_typer(nlp.app, name="nlp")

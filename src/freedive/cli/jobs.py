@@ -1,4 +1,4 @@
-"""`freedive label`, `freedive predict` and `freedive suggest`."""
+"""`freedive label`, `predict`, `suggest` and `workbench`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -26,7 +26,7 @@ def label(
     teacher_url: options.TeacherUrl = None,
     budget: options.Budget = 300,
     multilabel: options.Multilabel = False,
-    format: Annotated[str, Option(metavar="csv|parquet", help="The labels' format.")] = "csv",
+    format: options.Format = "csv",
     scheduler: options.Scheduler = None,
     cache: options.Cache = True,
     **reading: Any,
@@ -89,6 +89,47 @@ def suggest(
     """Propose new keyword rules as TOML, and name keywords to drop."""
     # The rules file may not end with a line feed.
     print(f"\n{pipeline.suggest(**_arguments(locals()))}", end="")
+
+
+@options.reads_corpus
+def workbench(
+    corpus: options.Corpus,
+    rules: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="The first TOML file is edited. Default: rules.toml."),
+    ] = None,
+    gold: Annotated[Path, Option(metavar="FILE", help="The CSV file of your labels.")] = Path(
+        "gold.csv"
+    ),
+    output: Annotated[
+        Path, Option("-o", "--output", metavar="DIR", help="Where Export writes.")
+    ] = Path("out"),
+    port: Annotated[
+        int, Option(metavar="N", help="The port to listen on. 0 takes a free one.")
+    ] = 0,
+    browser: Annotated[bool, Option(help="Open the page.")] = True,
+    truth: options.Truth = None,
+    by: options.By = None,
+    weight: options.Weight = None,
+    precision: options.Precision = None,
+    split: options.Split = None,
+    keep: options.Keep = None,
+    encoder: options.Encoder = None,
+    teacher: options.Teacher = None,
+    teacher_url: options.TeacherUrl = None,
+    budget: options.Budget = 300,
+    multilabel: options.Multilabel = False,
+    format: options.Format = "csv",
+    scheduler: options.Scheduler = None,
+    cache: options.Cache = True,
+    **reading: Any,
+) -> None:
+    """Explore a corpus, write rules and label documents on a live page."""
+    arguments: dict[str, Any] = _arguments(locals()) | {"rules": rules or []}
+    from freedive.workbench import Bench, serve
+
+    del arguments["port"], arguments["browser"]
+    serve(Bench(**arguments), port, browser)
 
 
 def _arguments(given: dict[str, Any]) -> dict[str, Any]:

@@ -76,6 +76,7 @@ Precision = Annotated[
         metavar="P", help="Mark labels as sure, so that at least P are right. Needs random gold."
     ),
 ]
+Format = Annotated[str, Option(metavar="csv|parquet", help="The labels' format.")]
 Multilabel = Annotated[bool, Option("--multilabel", help="Decide each class on its own.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
 Cache = Annotated[bool, Option(help="Keep extracted texts, features and answers between runs.")]

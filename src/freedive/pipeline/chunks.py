@@ -123,16 +123,25 @@ class Poll:
     aliases: tuple[str, ...]
     types: dict[str, Any]
 
-    def cast(
-        self, frame: pl.DataFrame, first_row: int, earlier: tuple[RuleSet, Ballots] | None = None
-    ) -> Ballots:
-        text, readable = self.layout.text, _readable(frame)
+    def documents(self, frame: pl.DataFrame, first_row: int) -> Documents:
+        """Return a chunk's frame as the rules see it."""
+        text = self.layout.text
         seen = frame.drop(PROBLEM, *OWN.values(), strict=False)
         seen = seen.with_columns(frame[text].alias(name) for name in self.aliases)
-        documents = Documents(
+        return Documents(
             seen, text, first_row=first_row, all_columns=self.layout.columns, types=self.types
         )
-        ballots = self.rules.cast(documents, earlier)
+
+    def cast(
+        self,
+        frame: pl.DataFrame,
+        first_row: int,
+        earlier: tuple[RuleSet, Ballots] | None = None,
+        kept: dict[Any, Any] | None = None,
+    ) -> Ballots:
+        """Run the rules. `earlier` is as for `RuleSet.cast`, and `kept` as in `Documents`."""
+        documents = replace(self.documents(frame, first_row), kept={} if kept is None else kept)
+        ballots, readable = self.rules.cast(documents, earlier), _readable(frame)
         if readable.all():
             return ballots
         return replace(

@@ -61,7 +61,7 @@ class QuickScorer:
     def _logits(self, text: str) -> np.ndarray:
         fired = set(self._owners[self._matcher.find_in(fold_text(text))].tolist())
         if self._patterns:
-            found = pl.repeat(text, len(self._patterns), eager=True).str.contains(self._searched)
+            found = pl.repeat(text, len(self._patterns), eager=True).str.contains(self._searched)  # type: ignore[arg-type]
             fired.update(j for j, hit in zip(self._patterns, found, strict=True) if hit)
         rules = list(fired)
         baseline = np.where(self._speaks[rules].any(axis=0), self._bias, self._silent)

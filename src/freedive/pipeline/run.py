@@ -61,6 +61,7 @@ class Run:
         documents: int,
     ) -> None:
         self.model, self.fitted = labelling.classifier, fitted
+        self.sample_rows = labelling.sample_rows  # where the fit's sample lies in the corpus
         self._chunks, self._labelling, self._inputs = chunks, labelling, inputs
         is_whole = len(labelling.sample_rows) == documents  # then the report needs no further pass
         self._totals = report.Totals.of(fitted.sample, fitted.guarantee) if is_whole else None

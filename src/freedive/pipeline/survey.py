@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from freedive.classes import Classes, fold, is_blank
-from freedive.errors import InputError
+from freedive.errors import InputError, TooLittleError
 from freedive.models.schemes import Scheme
 from freedive.pipeline.chunks import MAX_READ, Chunk, Chunks
 from freedive.pipeline.known import Known, Meanings
@@ -45,6 +45,7 @@ class Survey:
     answers: Counter[Answer] = field(default_factory=Counter)
     gold: Seen = field(default_factory=Seen)
     truth: Seen = field(default_factory=Seen)
+    whole_size: int = 0  # the bytes of all the text
 
     def notes(self) -> list[str]:
         """Suggest passages, if many documents are too long for the text model."""
@@ -61,6 +62,7 @@ def take_survey(chunks: Chunks, gold: Known, truth: Known) -> Survey:
     for part in chunks.each(partial(_survey, gold, truth), "Running the rules"):
         total.documents += part.documents
         total.size += part.size
+        total.whole_size += part.whole_size
         total.long += part.long
         total.answers += part.answers
         total.gold.add(part.gold)
@@ -127,8 +129,10 @@ def check_classes(
     if len(claimed) >= scheme.fewest_classes:
         return
     if not rules.rules:
-        raise InputError("With no rules, describe at least two classes, or label a few of each.")
-    raise InputError(
+        raise TooLittleError(
+            "With no rules, describe at least two classes, or label a few of each."
+        )
+    raise TooLittleError(
         f"{rules.origin}: the rules name the single class "
         f"{rules.classes[min(claimed, default=0)]!r}. Add a rule for another class, or name "
         'the class of all other documents at the top, as in default = "other".'
@@ -144,7 +148,9 @@ def _survey(gold: Known, truth: Known, chunk: Chunk) -> Survey:
     size = texts.str.len_bytes().clip(0, MAX_READ).cast(pl.Int64).sum()
     long = (texts.filter(texts.str.len_bytes() > MAX_READ).str.len_chars() > MAX_READ).sum()
     known = _seen(gold, chunk), _seen(truth, chunk)
-    return Survey(int(chunk.readable.sum()), int(size), int(long), chunk.ballots.counts(), *known)
+    counts = int(chunk.readable.sum()), int(size), int(long)
+    whole = int(texts.str.len_bytes().cast(pl.Int64).sum())
+    return Survey(*counts, chunk.ballots.counts(), *known, whole)
 
 
 def _seen(known: Known, chunk: Chunk) -> Seen:

@@ -10,11 +10,12 @@ import numpy as np
 
 from freedive import features, progress
 from freedive.corpus.structures import as_tuple
-from freedive.errors import InputError, did_you_mean
+from freedive.errors import InputError, TooLittleError, did_you_mean
 from freedive.models import Settings
 from freedive.models.schemes import Scheme
 from freedive.pipeline.cache import Cache
 from freedive.pipeline.classifier import TYPES, Classifier
+from freedive.pipeline.held import HeldChunks
 from freedive.pipeline.inputs import (
     AnyEncoder,
     DataFrame,
@@ -126,6 +127,15 @@ class Workspace:
         labels = [known.file for known in (self._gold, self._truth) if known.file]
         return [*self._chunks.files, *self.rules.files, *labels]
 
+    def hold(self) -> HeldChunks:
+        """Keep the corpus in memory, so that refits are quick. Of a large one, keep only a sample.
+
+        Runs then have the labels of the documents that are held, as a Polars frame.
+        """
+        self._chunks = held = HeldChunks(self._chunks, (self._gold, self._truth), self._seed)
+        self._polled, self._sample_rows = (), np.empty(0, np.int64)
+        return held
+
     def set_rules(self, rules: Rules) -> None:
         """Replace all the rules, and their settings."""
         self.rules = load_rules(rules)
@@ -175,7 +185,7 @@ class Workspace:
             or self._gold
             or (self.teacher and self.rules.classes)
         ):
-            raise InputError(
+            raise TooLittleError(
                 f"{self.rules.origin}: there are no rules. Write some, describe the classes under "
                 "[descriptions], or label a few documents of each class and give them with --gold."
             )

@@ -113,7 +113,7 @@ def _review(report: Figures) -> Figures:
         text = "Every document has a gold label. The model doubts these, if any."
         return _step("Check the gold labels.", text, kind="mislabelled")
     title = "Label some more documents." if report["gold"] else "Label some documents."
-    text = "Your answers correct the model where it is weakest. Pass the download to `--gold`."
+    text = "Your answers correct the model where it is weakest."
     if report["scores"] is None:
         text = f"No label has been checked at random yet, so the accuracy is not known. {text}"
     return _step(title, text, section="review")

@@ -11,11 +11,11 @@ from freedive.report.evidence import margins, objections
 from freedive.report.excerpts import excerpts
 from freedive.report.review import id_cells, label_lists
 from freedive.report.scored import SEED, Fit, Scored, same
+from freedive.report.totals import bins
 from freedive.report.wording import Figures
 
 UNCERTAIN, SURE = 0.7, 0.8  # confidence
 MAX_VOTES = 40  # listed for a document
-MAX_PAIRS = 20  # of conflicting rules, that are sure to have examples
 KINDS = "conflicting", "uncertain", "uncovered", "mislabelled", "wrong", "gold"
 
 
@@ -104,7 +104,8 @@ def describe(
         "gold": label_lists(shown, shown.gold),
         "truth": label_lists(shown, shown.truth),
         "random": shown.gold_random.astype(int).tolist(),
-        "confidence": shown.confidence.astype(float).round(4).tolist(),
+        "confidence": (np.floor(shown.confidence.astype(float) * 1e4) / 1e4).tolist(),
+        "taught": shown.is_taught.astype(int).tolist(),
         "votes": [cast[bounds[i] : bounds[i + 1]] for i in range(len(rows))],
         "fired": np.diff(votes.indptr).tolist(),
         "kinds": (2 ** np.arange(len(KINDS)) @ [masks[kind][rows] for kind in KINDS]).tolist(),
@@ -133,12 +134,14 @@ def _groups(
         yield np.flatnonzero(mask), 10
     fired = _rows_by(votes.outcomes.source[votes.indices], votes.rows)
     yield from ((rows, 2) for rows in fired.values())
-    for pair in report["conflicts"][:MAX_PAIRS]:
-        one, other = (fired[names.index(name)] for name in pair["rules"])
+    place = {name: j for j, name in enumerate(names)}
+    for pair in report["conflicts"]:
+        one, other = (fired[place[name]] for name in pair["rules"])
         yield np.intersect1d(one, other, assume_unique=True), 1
     scores = report["scores"]
     labels = sample.truth if scores and scores["against"] == "truth" else sample.gold
     scored = np.flatnonzero(is_known(labels) & (sample.gold_random | (labels is sample.truth)))
+    yield from ((rows, 2) for rows in _rows_by(bins(sample.confidence[scored]), scored).values())
     # Each column of the labels has its cells of a confusion matrix.
     cells = np.atleast_2d(
         (labels[scored].astype(int) * sample.proba.shape[1] + sample.guessed[scored]).T

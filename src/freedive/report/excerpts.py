@@ -1,6 +1,7 @@
 """Short quotations of documents, with the words that rules matched."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,11 @@ import polars as pl
 
 from freedive.rules import Documents, find_hits
 
-Part = str | tuple[str, int]  # plain text, or a match and its rule's position
+Part = str | tuple[str, list[int]]  # plain text, or a match and the positions of its rules
 Match = tuple[int, int, int]  # start and end, and the rule's position
 
-MAX_SEARCHED = 12_000  # characters of a document
-MAX_MATCHES = 30  # in a document
+MAX_SEARCHED = 50_000  # characters of a document
+MAX_MATCHES = 40  # in a document; each rule's first comes before any rule's second
 CONTEXT = 60  # characters on each side of a match
 GAP = " … "
 
@@ -26,7 +27,11 @@ def excerpts(texts: pl.Series, rules: Mapping[int, Any], sizes: np.ndarray) -> l
     found = _places(heads, rules)
     first = pl.struct("row", "rule").is_first_distinct()
     found = found.filter(first | (pl.col("end") <= pl.lit(pl.Series(lengths)).gather("row")))
-    found = found.filter(pl.int_range(pl.len()).over("row") < MAX_MATCHES)
+    found = (
+        found.with_columns(first=first)
+        .filter((~pl.col("first")).rank("ordinal").over("row") <= MAX_MATCHES)
+        .drop("first")
+    )
     matches: list[list[Match]] = [[] for _ in range(len(texts))]
     for row, start, end, rule in found.iter_rows():
         matches[row].append((start, end, rule))
@@ -54,23 +59,26 @@ def _quote(content: str, matches: list[Match], size: int) -> list[Part]:
     late = sum(end > size for _, end, _ in matches)
     head = size if len(content) <= size else max(size - 3 * CONTEXT * late, size // 3)
     parts: list[Part] = []
-    at, shown_to, spare = 0, _word_end(content, head), size - head + CONTEXT
-    for start, end, rule in matches:
-        if start < at:
-            continue  # inside the match before it
-        end = min(end, start + size)
+    at, shown_to = 0, _word_end(content, head)
+    for start, end, rules in _stretches([(a, min(b, a + size), j) for a, b, j in matches]):
         if end > shown_to:
-            if spare <= 0:
-                break
-            spare -= 2 * CONTEXT + end - start
             if start - CONTEXT > shown_to:
                 parts.append(content[at:shown_to] + GAP)
                 at = _word_start(content, start - CONTEXT, start)
             shown_to = _word_end(content, end + CONTEXT)
-        parts += content[at:start], (content[start:end], rule)
+        parts += content[at:start], (content[start:end], rules)
         at = end
     parts.append(content[at:shown_to] + GAP.rstrip() * (shown_to < len(content)))
     return [part for part in parts if part]
+
+
+def _stretches(matches: list[Match]) -> list[tuple[int, int, list[int]]]:
+    """Cut matches, which are in order, where they overlap. Give each piece all its rules."""
+    if all(one[1] <= other[0] for one, other in pairwise(matches)):
+        return [(start, end, [rule]) for start, end, rule in matches]
+    cuts = pairwise(sorted({at for match in matches for at in match[:2]}))
+    found = [(a, b, sorted({j for start, end, j in matches if start <= a < end})) for a, b in cuts]
+    return [stretch for stretch in found if stretch[2]]
 
 
 def _word_start(content: str, at: int, before: int) -> int:

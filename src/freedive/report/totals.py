@@ -100,7 +100,7 @@ class Marks(_Additive):
             np.array([(said & actual).sum(axis=0), said.sum(axis=0)]),
             np.array([(shares * actual).sum(axis=0), shares.sum(axis=0)]),
             scheme.confusion(labels, guessed, actual.shape[1]),
-            _sums(_bins(confidence), [*counts[:2], confidence], BINS),
+            _sums(bins(confidence), [*counts[:2], confidence], BINS),
             np.array([marked.per_rule(marked.agrees(labels)), marked.per_rule(None)]),
             int(is_known(marked.gold).sum()),
         )
@@ -152,7 +152,7 @@ class Totals(_Additive):
             int(scored.texts.str.len_bytes().cast(int).sum()),
             flags.sum(axis=0),
             int((~flags.any(axis=1)).sum()),
-            _sums(_bins(scored.confidence), [covered & ~is_gold, ~covered & ~is_gold], BINS),
+            _sums(bins(scored.confidence), [covered & ~is_gold, ~covered & ~is_gold], BINS),
             scored.per_rule(scored.agrees(predicted)),
             int(is_gold.sum()),
             Marks.of(scored, scored.truth, is_known(scored.truth)),
@@ -162,7 +162,8 @@ class Totals(_Additive):
         )
 
 
-def _bins(confidence: np.ndarray) -> np.ndarray:
+def bins(confidence: np.ndarray) -> np.ndarray:
+    """Return the tenth that each confidence lies in."""
     return np.minimum(confidence * BINS, BINS - 1).astype(int)
 
 

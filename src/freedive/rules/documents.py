@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -14,6 +14,8 @@ from freedive.errors import RowError
 from freedive.features.spelling import tidy
 from freedive.rules.cells import as_text, as_type
 from freedive.workers.frames import is_from
+
+T = TypeVar("T")
 
 
 @dataclass(eq=False)
@@ -39,6 +41,8 @@ class Documents:
         Whether a function's False and True are labels of their own, in place of 0 and 1.
     advance : function or None
         It is told of each number of documents that the functions have done.
+    kept : dict
+        What rules have derived from the columns. Give the same one again for the same records.
     """
 
     records: Any
@@ -51,7 +55,7 @@ class Documents:
     tolerant: bool = False
     booleans: bool = False
     advance: Callable[[int], None] | None = None
-    _tidied: dict[str | None, pl.Series] = field(default_factory=dict, init=False)
+    kept: dict[Any, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.records)
@@ -74,9 +78,13 @@ class Documents:
 
     def tidied(self, name: str | None) -> pl.Series:
         """Return a column as texts with one spelling. Rules share the work."""
-        if name not in self._tidied:
-            self._tidied[name] = tidy(as_text(self.column(name)))
-        return self._tidied[name]
+        return self.derived("tidy", name, tidy)
+
+    def derived(self, kind: object, name: str | None, make: Callable[[pl.Series], T]) -> T:
+        """Return what `make` gives for a column's texts, and work it out only once."""
+        if (kind, name) not in self.kept:
+            self.kept[kind, name] = make(as_text(self.column(name)))
+        return self.kept[kind, name]
 
     def typed(self) -> Any:
         """Return the records for functions."""

@@ -89,7 +89,18 @@ def _part(source: Any) -> _Part:
         return _Part(list(rules.values()), _settings(variables), [path])
     if path.suffix.lower() in SUFFIXES:
         return _Part(list(read_dictionary(_within_limit(path))), {}, [path])
-    content = _read(path)
+    return _from_toml(_read(path), path)
+
+
+def rules_in(content: str, path: Path) -> RuleSet:
+    """Return the rules that a TOML file at `path` would give, if it had this content."""
+    part = _from_toml(content, path)
+    return RuleSet(
+        part.rules, **part.settings, descriptions=part.descriptions, files=tuple(part.files)
+    )
+
+
+def _from_toml(content: str, path: Path) -> _Part:
     try:
         return _parse(tomllib.loads(content), path)
     except (ValueError, RecursionError) as error:

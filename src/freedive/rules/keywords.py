@@ -12,7 +12,6 @@ import polars as pl
 from freedive.errors import InputError
 from freedive.features.spelling import beyond_ascii, fold_case
 from freedive.rules.base import TextRule
-from freedive.rules.cells import as_text
 from freedive.rules.documents import Documents
 from freedive.rules.hits import Hits
 
@@ -71,9 +70,10 @@ class KeywordRule(TextRule):
 
 def _search(rules: Sequence[KeywordRule], documents: Documents) -> Hits:
     with rules[0]._blamed():
-        texts = as_text(documents.column(rules[0].column))
         matcher, owners = _matcher(tuple(rule.keywords for rule in rules), rules[0].format1)
-        found = matcher.find(texts)
+        found = matcher.find(
+            documents.derived(("folded", rules[0].format1), rules[0].column, matcher.pack)
+        )
     rows, which = found["row"].to_numpy(), owners[found["keyword"].to_numpy()]
     if documents.places:
         texts, offsets = documents.tidied(rules[0].column), found["start", "end"].to_numpy()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,6 +16,14 @@ from freedive.workers.compiling import compiled
 _SPACE = 32
 _STAR = 255  # a byte that UTF-8 never has
 _SPREAD = 0x9E3779B1  # Fibonacci hashing
+
+
+class Packed(NamedTuple):
+    """Folded texts in UTF-8, each with a space after it, and where each starts."""
+
+    joined: bytes
+    bounds: np.ndarray
+    longest: int
 
 
 class KeywordMatcher:
@@ -52,19 +61,23 @@ class KeywordMatcher:
         self._keywords = np.argsort(ends, kind="stable")
         self._first = np.r_[0, np.bincount(np.array(ends, int), minlength=len(edges) + 1).cumsum()]
 
-    def find(self, texts: pl.Series) -> pl.DataFrame:
+    def find(self, texts: pl.Series | Packed) -> pl.DataFrame:
         """Return every hit, overlapping ones too, in order of row and start.
 
         The columns are `row`, `keyword` (its position), and `start` and `end`, which count bytes
         of the folded text.
         """
+        packed = self.pack(texts) if isinstance(texts, pl.Series) else texts
+        row, position, start, end = self._hits(*packed)
+        keyword = self._keywords[position]
+        return pl.DataFrame({"row": row, "keyword": keyword, "start": start, "end": end})
+
+    def pack(self, texts: pl.Series) -> Packed:
+        """Do the part of `find` that is the same for any keywords."""
         folded = fold_case(texts, self._format1)
         joined = pl.concat([folded, pl.Series([""])]).str.join(" ").cast(pl.Binary).item()
         lengths = folded.str.len_bytes().to_numpy().astype(np.int64) + 1
-        bounds = np.r_[0, lengths.cumsum()]
-        row, position, start, end = self._hits(joined, bounds, lengths.max(initial=0))
-        keyword = self._keywords[position]
-        return pl.DataFrame({"row": row, "keyword": keyword, "start": start, "end": end})
+        return Packed(joined, np.r_[0, lengths.cumsum()], lengths.max(initial=0))
 
     def find_in(self, folded: str) -> np.ndarray:
         """Return the positions of the keywords in one text, which `fold_text` has folded."""

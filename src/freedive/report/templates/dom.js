@@ -1,9 +1,9 @@
 // The data, and the parts that every section is built from. Users' text only ever enters the page
 // as text nodes and attribute values.
 
-const data = JSON.parse(document.getElementById("data").textContent);
-const { figures } = data;
-const classNames = figures.classes.map((found) => found.name);
+// `load` sets these. In the workbench they change, and there are no figures until a first fit.
+let data, figures, scores, classNames, multilabel, documents;
+
 const byId = (id) => document.getElementById(id);
 
 /** Make an element from "tag.class.class", its attributes, `on` handlers and style, and children. */
@@ -20,12 +20,13 @@ function el(selector, options = {}, ...children) {
 }
 
 function fill(node, ...children) {
-  node.replaceChildren(...children.flat(2).filter((child) => child !== false && child != null));
+  node.replaceChildren(...children.flat(3).filter((child) => child !== false && child != null && child !== ""));
   return node;
 }
 
 const number = (value) => value.toLocaleString("en-US");
-const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+const counted = (value, noun, plural = `${noun}s`) => `${number(value)} ${value === 1 ? noun : plural}`;
+const heading = (...children) => el("h3", {}, children);
 const note = (...children) => el("p.note", {}, children);
 const named = (name) => el("bdi", { title: name }, name);
 const link = (content, onclick) => el("button.link", { onclick }, content);
@@ -41,17 +42,26 @@ function percent(share, digits = 1) {
 
 const span = ([low, high]) => `${Math.round(100 * low)}–${Math.round(100 * high)}%`;
 
-function bar(share, tone = "accent") {
-  return el("span.bar", {}, el(`i.${tone}`, { style: { width: `${100 * share}%` } }));
+/** A bar, with a line across the `range` of an interval. */
+function bar(share, tone = "accent", range = null) {
+  const line = range && el("i.range", { style: { left: `${100 * range[0]}%`, right: `${100 - 100 * range[1]}%` } });
+  return el("span.bar", {}, el(`i.${tone}`, { style: { width: `${100 * share}%` } }), line);
 }
 
 /** A row of a bar chart, which opens its documents. */
-function barRow(name, share, value, onclick, tone) {
-  return el("button.bar-row", { onclick }, name, el("span.value", {}, value), bar(share, tone));
+function barRow(name, share, value, onclick, tone, range) {
+  return el(`${onclick ? "button" : "div"}.bar-row`, onclick ? { onclick } : {},
+    name, el("span.value", {}, value), bar(share, tone, range));
 }
 
 function legend(...entries) {
   return el("p.legend", {}, entries.map(([tone, text]) => el("span", {}, el(`i.${tone}`), text)));
+}
+
+/** Fill a card under its title, or hide it if it has nothing to show. */
+function card(id, title, ...children) {
+  byId(id).hidden = !title;
+  fill(byId(id), title && [heading(title), children]);
 }
 
 /** Draw the first `step` items into `parent`, and return a button that shows more. */
@@ -104,17 +114,4 @@ function table(rows, columns, step) {
   draw(rows);
   const grid = el("table", {}, el("thead", {}, el("tr", {}, heads)), body);
   return el("div", {}, el("div.scroll", {}, grid), footer);
-}
-
-/** Columns over the ten bins of confidence, each made by `draw` from its position. */
-function binChart(top, draw) {
-  const bins = Array.from({ length: 10 }, (_, b) => draw(b));
-  const ticks = ["0%", "50%", "100%"].map((tick) => el("span", {}, tick));
-  return el("div", {}, el("div.axis", {}, top), el("div.plot", {}, bins), el("div.axis", {}, ticks));
-}
-
-// A link to "#id" would leave a notebook's frame, so sections are scrolled to by script.
-function goTo(id) {
-  byId(id).scrollIntoView();
-  if (id === "review") focusReview();
 }

@@ -1,21 +1,9 @@
-// Draw the page.
+// Start the offline report.
 
-for (const section of document.querySelectorAll("section")) {
-  const button = el("button", { onclick: () => goTo(section.id) }, section.dataset.title);
-  document.querySelector("nav div").append(button);
+load(JSON.parse(byId("data").textContent));
+fill(byId("about"), `This file contains text from a sample of ${counted(documents.length, "document")}. Share it only where you would share them.`);
+for (const section of document.querySelectorAll("section:not([hidden])")) {
+  document.querySelector("nav div").append(el("button", { onclick: () => goTo(section.id) }, section.dataset.title));
 }
-drawSteps();
-drawShares();
-drawCoverage();
-drawConfidence();
-drawRules();
-drawConflicts();
-if (scores) {
-  drawHeadline();
-  drawConfusion();
-  drawCalibration();
-  drawClassScores();
-  drawSlices();
-}
-startReview();
+startAnswers();
 drawFilters();

@@ -1,33 +1,28 @@
-// The next steps, and the charts of class shares, coverage and confidence.
+// The heading, the next steps, and the charts of coverage and confidence.
+
+function drawHeading() {
+  const unit = (figures.split ?? "documents").slice(0, -1);
+  const counts = [
+    counted(figures.documents, unit), counted(figures.rules.length + figures.unlisted, "rule"), counted(classNames.length, "class", "classes"),
+  ];
+  fill(document.querySelector("h1"), counts.map((text) => text.replace(" ", "\u00a0")).join(", "));
+  const { gold, teacher, sure } = data.words;
+  fill(byId("notes"), [...figures.notes, gold, teacher, sure].filter(Boolean).map((text) => note(text)));
+}
 
 function drawSteps() {
-  document.querySelectorAll(".steps li").forEach((item, position) => {
-    const text = item.querySelector("span");
-    const pieces = text.textContent.split(/`((?:--gold|balance|freedive suggest))`/);
-    fill(text, pieces.map((piece, i) => (i % 2 ? el("code", {}, piece) : piece)));
-    const see = figures.next_steps[position];
+  fill(document.querySelector(".steps"), figures.next_steps.map(({ title, text, see }) => {
+    const pieces = text.split(/`((?:balance|classes|freedive suggest))`/);
     const onclick = () => (see.section ? goTo(see.section) : showDocuments(see));
-    item.append(el("button", { onclick }, see.section === "review" ? "Start" : "Show"));
-  });
+    return el("li", {},
+      el("p", {}, el("b", {}, title), " ", el("span", {}, pieces.map((piece, i) => (i % 2 ? el("code", {}, piece) : piece)))),
+      el("button", { onclick }, see.section === "review" ? "Start" : "Show"));
+  }));
 }
 
 const ofAll = (documents) => [
   el("small", {}, number(documents)), percent(documents / figures.documents),
 ];
-
-function drawShares() {
-  const classes = figures.classes.map((found, label) => ({ ...found, label }));
-  classes.sort((a, b) => b.documents - a.documents);
-  const draw = ({ name, documents, label }) =>
-    barRow(named(name), documents / (classes[0].documents || 1), ofAll(documents),
-      () => showDocuments({ label }));
-  const list = pagedList(classes, draw, 6);
-  list.className = "tall";
-  byId("shares").append(list);
-  if (figures.unlabelled) {
-    byId("shares").append(note(`${counted(figures.unlabelled, "document")} with no class.`));
-  }
-}
 
 function drawCoverage() {
   const { documents, covered, conflicted } = figures;
@@ -36,7 +31,7 @@ function drawCoverage() {
     ["Rules conflict", conflicted, "conflicting", "warm"],
     ["No rule fires", documents - covered, "uncovered", "grey"],
   ];
-  byId("coverage").append(...parts.map(([name, size, kind, tone]) =>
+  card("coverage", ["Coverage", el("span", {}, percent(figures.coverage))], parts.map(([name, size, kind, tone]) =>
     barRow(el("span", {}, name), size / documents, ofAll(size), () => showDocuments({ kind }), tone)));
 }
 
@@ -50,5 +45,5 @@ function drawConfidence() {
     const options = { title, "aria-label": title, onclick: () => showDocuments({ bin: b }) };
     return el("button", options, block("grey", uncovered), block("accent", covered));
   });
-  byId("confidence").append(chart, legend(["accent", "With a vote"], ["grey", "Text only"]));
+  card("confidence", "Confidence", chart, legend(["accent", "With a vote"], ["grey", "Text only"]));
 }

@@ -38,11 +38,18 @@ function drawRules() {
       value: (r) => r.precision,
       draw: (r) => measured(r.precision, r.precision_interval, r.precision_documents),
     },
+    figures.teacher && {
+      title: "Teacher agrees",
+      value: (r) => r.teacher_agreement,
+      draw: (r) => [percent(r.teacher_agreement), el("small.under", {}, `of ${number(r.teacher_documents)}`)],
+    },
   ];
-  byId("rule-table").append(table(rules, columns.filter(Boolean), RULES_SHOWN));
-  if (figures.unlisted) {
-    byId("rule-table").append(note(`${counted(figures.unlisted, "narrower rule")} are only in report.json.`));
-  }
+  fill(byId("about-rules"),
+    "Coverage, overlap and conflict are shares of all the documents. Estimated precision is the model’s rough guess at how often a rule is right.",
+    scores && ` Measured precision is on the ${scores.against === "truth" ? "true labels" : "gold labels drawn at random"}, with its 95% interval.`,
+    figures.teacher && " The teacher is asked mostly about doubtful documents, so it agrees less there than it would on all.");
+  fill(byId("rule-table"), table(rules, columns.filter(Boolean), RULES_SHOWN),
+    figures.unlisted > 0 && note(`${counted(figures.unlisted, "narrower rule")} are only in report.json.`));
 }
 
 function drawConflicts() {
@@ -54,5 +61,5 @@ function drawConflicts() {
       documents / pairs[0][2], number(documents), () => showDocuments({ rules: [one, other] }), "warm");
   const estimated = figures.fitted_documents < figures.documents;
   const about = `The documents on which each pair disagrees${estimated ? ", estimated from a sample" : ""}.`;
-  byId("conflicts").append(note(pairs.length ? about : "No two rules conflict."), pagedList(pairs, draw, 6));
+  card("conflicts", "Which rules conflict", note(pairs.length ? about : "No two rules conflict."), pagedList(pairs, draw, 6));
 }

@@ -1,22 +1,23 @@
 // Scores beside majority vote's, the confusion matrix, calibration, classes and slices.
 
-const { scores } = figures;
-const accuracyName = figures.multilabel ? "Exact match" : "Accuracy";
+const accuracyName = () => (multilabel ? "Exact match" : "Accuracy");
 const MAX_NUMBERED = 12; // classes whose matrix has room for numbers
 const MAX_DRAWN = 100; // classes whose matrix is drawn at all
 
 function drawHeadline() {
-  const card = (title, ours, theirs, about) => el("div.card", {},
+  const figure = (title, ours, theirs, about) => el("div.card", {},
     el("h3", {}, title),
     el("p.versus", {}, el("b", {}, percent(ours)), el("span", {}, "majority vote ", el("b", {}, percent(theirs)))),
     note(about));
   const { covered } = scores;
+  fill(byId("about-scores"),
+    `On ${data.words.basis}. The rules cover ${percent(covered.documents / scores.documents)} of them. ${data.words.majority}`);
   fill(byId("headline"),
-    card(accuracyName, scores.accuracy, scores.majority_accuracy,
+    figure(accuracyName(), scores.accuracy, scores.majority_accuracy,
       `Of ${counted(scores.documents, "document")}. 95% interval: ${span(scores.accuracy_interval)}.`),
-    card("Macro F1", scores.macro_f1, scores.majority_macro_f1, "Each class that occurs counts equally."),
-    card("Where a rule fires", covered.accuracy, covered.majority_accuracy,
-      `${accuracyName} on ${counted(covered.documents, "document")}.`));
+    figure("Macro F1", scores.macro_f1, scores.majority_macro_f1, "Each class that occurs counts equally."),
+    figure("Where a rule fires", covered.accuracy, covered.majority_accuracy,
+      `${accuracyName()} on ${counted(covered.documents, "document")}.`));
 }
 
 function matrix() {
@@ -43,18 +44,16 @@ function matrix() {
 }
 
 function drawConfusion() {
-  const card = byId("confusion");
-  if (figures.multilabel) return card.remove();
-  if (classNames.length > 6) card.parentNode.classList.add("stacked");
-  if (classNames.length <= MAX_DRAWN) {
-    card.append(note("Rows are true classes, and columns the labels given. A cell opens its documents."), matrix());
-  }
+  if (multilabel) return card("confusion");
+  byId("confusion").parentNode.classList.toggle("stacked", classNames.length > 6);
+  card("confusion", "Confusion", classNames.length <= MAX_DRAWN
+    && [note("Rows are true classes, and columns the labels given. A cell opens its documents."), matrix()]);
   if (classNames.length <= MAX_NUMBERED) return;
   const mistakes = scores.confusion.filter(([truth, guess]) => truth !== guess);
   const draw = ([truth, guess, documents]) =>
     barRow(el("span.pair", {}, named(classNames[truth]), el("em", {}, " labelled "), named(classNames[guess])),
       documents / mistakes[0][2], number(documents), () => showDocuments({ cell: [truth, guess] }), "warm");
-  card.append(el("h3", {}, "Commonest mistakes"), pagedList(mistakes, draw, 6));
+  byId("confusion").append(heading("Commonest mistakes"), pagedList(mistakes, draw, 6));
 }
 
 function drawCalibration() {
@@ -62,13 +61,26 @@ function drawCalibration() {
     const bin = scores.calibration.find((found) => Math.round(10 * found.from) === b);
     if (!bin) return el("span");
     const title = `${percent(bin.confidence)} confident, ${percent(bin.accuracy)} right, on ${counted(bin.documents, "document")}`;
-    return el("button", { title, "aria-label": title, onclick: () => showDocuments({ bin: b }) },
+    return el("button", { title, "aria-label": title, onclick: () => showDocuments({ scoredBin: b }) },
       el("i.accent", { style: { height: `${100 * bin.accuracy}%` } }),
       el("i.ink.level", { style: { bottom: `${100 * bin.confidence}%` } }));
   });
-  byId("calibration").append(
+  card("calibration", "Calibration",
     note("How often the labels are right, by their confidence. A column that falls short of its line is overconfident."),
     chart, legend(["accent", "Share right"], ["ink.thin", "Confidence"]));
+}
+
+function drawTradeOff() {
+  const points = figures.trade_off.map(({ kept, precision, interval: [low, high], threshold }) => ({
+    x: kept, y: precision, low, high,
+    title: `From ${percent(threshold, 0)} confident: ${percent(kept, 0)} kept, ${percent(precision)} right`,
+  }));
+  if (points.length < 2) return card("trade-off");
+  const bottom = Math.floor(10 * Math.min(...points.map((point) => point.low))) / 10;
+  const ends = [`The surest ${percent(points[0].x, 0)}`, `${percent(points.at(-1).x, 0)} kept`];
+  card("trade-off", "Precision against the share kept",
+    note("How often the labels are right if only the surest are kept, with 95% intervals. ", data.words.sure),
+    lineChart(points, ends, [bottom, 1], "Share right"));
 }
 
 function drawClassScores() {
@@ -77,7 +89,7 @@ function drawClassScores() {
     value,
     draw: (c) => (value(c) ? link(number(value(c)), () => showDocuments({ [filter]: c.label })) : "0"),
   });
-  byId("class-scores").append(table(scores.classes.map((found, label) => ({ ...found, label })), [
+  card("class-scores", "By class", table(scores.classes.map((found, label) => ({ ...found, label })), [
     { title: "True class", text: true, value: (c) => c.name, draw: (c) => named(c.name) },
     { title: "Documents", value: (c) => c.documents, draw: (c) => number(c.documents) },
     mistakes("Missed", (c) => c.documents - c.right, "missed"),
@@ -90,18 +102,18 @@ function drawClassScores() {
 }
 
 function drawSlices() {
-  if (!scores.slices.length) return byId("slices").remove();
+  if (!scores.slices.length) return card("slices");
   const holder = el("div");
   const draw = ({ name, values }) => fill(holder, table(values, [
     { title: name, text: true, value: (v) => v.value, draw: (v) => named(v.value || "(empty)") },
     { title: "Documents", value: (v) => v.documents, draw: (v) => number(v.documents) },
-    { title: accuracyName, value: (v) => v.accuracy },
+    { title: accuracyName(), value: (v) => v.accuracy },
     { title: "95% interval", value: (v) => v.accuracy_interval[0], draw: (v) => span(v.accuracy_interval) },
     { title: "Majority vote", value: (v) => v.majority_accuracy },
   ], 12));
   const onchange = (event) => draw(scores.slices[event.target.value]);
   const options = scores.slices.map(({ name, column }, value) =>
     el("option", { value }, column ? `Column ${name}` : name));
-  byId("slices").append(el("select", { "aria-label": "Slice by", onchange }, options), holder);
+  card("slices", "By slice", el("select", { "aria-label": "Slice by", onchange }, options), holder);
   draw(scores.slices[0]);
 }

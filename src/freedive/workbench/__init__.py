@@ -1,0 +1,5 @@
+"""A live page on this machine, for writing rules and labelling documents."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

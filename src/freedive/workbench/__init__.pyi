@@ -1,0 +1,2 @@
+from .bench import Bench as Bench
+from .server import serve as serve
