@@ -17,7 +17,7 @@ import texts
 from sentence_transformers import SentenceTransformer
 
 import freedive
-from freedive.pipeline import workspace
+from freedive.pipeline import embedding, shortcut
 
 ENCODER, ORIGINAL = "Xenova/all-MiniLM-L6-v2", "sentence-transformers/all-MiniLM-L6-v2"
 MOST_TIME, MOST_LOSS = 0.25, 0.5
@@ -53,7 +53,7 @@ def main(size):
     model.encode(frame["text"].head(size // 10).to_list())
     peer = 10 * (time.perf_counter() - start)
     print(f"sentence-transformers: {peer:.0f} s, of which that is {seconds / peer:.0%}", flush=True)
-    workspace.MAX_EMBEDDED, workspace.Shortcut.fit = size, lambda *_: None
+    embedding.MAX_EMBEDDED, shortcut.Shortcut.fit = size, lambda *_: None
     whole = label(frame, truth, encoder=ENCODER)[1]
     print(f"Embedding every document: {whole:.2f}% right")
     return seconds > MOST_TIME * peer or whole - right > MOST_LOSS

@@ -6,7 +6,7 @@ import pytest
 
 import freedive
 from freedive import InputError, KeywordRule, RuleSet, features
-from freedive.pipeline import workspace
+from freedive.pipeline import embedding, sampling
 from freedive.rules import load_rules
 
 ENCODER = "Xenova/all-MiniLM-L6-v2"
@@ -104,11 +104,12 @@ def test_a_large_corpus_is_embedded_only_where_the_words_leave_doubt(
     topics, monkeypatch, tmp_path, multilabel
 ):
     frame, rules = topics(6_000)
+    monkeypatch.setattr(sampling, "MAX_DOCUMENTS", 3_000)
     whole = freedive.label(frame, rules, encoder=Words(), multilabel=multilabel)
-    monkeypatch.setattr(workspace, "MAX_EMBEDDED", 1_500)
+    monkeypatch.setattr(embedding, "MAX_EMBEDDED", 1_000)
     run = freedive.fit(frame, rules, encoder=(encoder := Words()), multilabel=multilabel)
-    assert accuracy(run.labels, frame["kind"]) > accuracy(whole, frame["kind"]) - 0.05
-    assert encoder.seen < 4_000
+    assert accuracy(run.labels, frame["kind"]) > accuracy(whole, frame["kind"]) - 0.02
+    assert encoder.seen < 4_500
     run.save(tmp_path)
     assert freedive.predict(tmp_path, frame, encoder=encoder).equals(freedive.predict(run, frame))
 

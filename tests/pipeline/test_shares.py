@@ -108,7 +108,7 @@ def test_whole_documents_give_wider_intervals_than_as_many_passages(biased):
 def test_a_wrong_weight_is_refused_with_its_row(biased, value, message):
     frame = biased[0].with_columns(pl.col("count").cast(pl.String))
     frame[6, "count"] = value
-    with pytest.raises(InputError, match=rf"(?i)row 7.*{message}"):
+    with pytest.raises(InputError, match=rf"(?i)row 6.*{message}"):
         freedive.fit(frame, biased[1], weight="count")
 
 

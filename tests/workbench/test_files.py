@@ -163,7 +163,7 @@ def test_a_large_corpus_works_on_a_sample_and_exports_what_label_would(
     frame, rules = topics(4_000)
     frame.write_csv(corpus := tmp_path / "corpus.csv")
     lines = (
-        f'[[rule]]\nname = "{r.name}"\nlabel = "{r.label}"\nkeywords = {list(r.keywords)}\n'
+        f'[[rule]]\nname = "{r.name}"\nlabel = "{r.label}"\nkeywords = ["{r.keywords[0]}"]\n'
         for r in rules
     )
     path, gold = (

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from freedive import features
 from freedive.classes import is_known
 from freedive.errors import RowError
 from freedive.pipeline.cache import Cache
@@ -29,7 +28,6 @@ class Drawn:
     rows: np.ndarray
     weights: np.ndarray
     documents: Voted
-    embeddings: np.ndarray | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,14 +68,12 @@ class Reading:
             chunk.ids, chunk.texts, others, votes, gold, picked, truth, self._amounts(chunk, places)
         )
 
-    def draw(self, plan: Plan, encoder: "features.Encoder | None", chunk: Chunk) -> Drawn:
+    def draw(self, plan: Plan, chunk: Chunk) -> Drawn:
         values = self.known[0].look_up(chunk)["value"]
         is_gold = is_known(self.meanings[0].read(values))
         rows, weights = plan.draw(chunk.first_row, chunk.ballots, is_gold)
         rows, weights = rows[kept := chunk.readable[rows]], weights[kept]
-        documents = self.read(chunk, rows)
-        embeddings = self.cache.embeddings(documents.texts, encoder) if encoder else None
-        return Drawn(chunk.first_row + rows, weights, documents, embeddings)
+        return Drawn(chunk.first_row + rows, weights, self.read(chunk, rows))
 
     def _amounts(self, chunk: Chunk, places: np.ndarray) -> np.ndarray:
         """Return the `weight` column's numbers. An empty cell counts for nothing."""

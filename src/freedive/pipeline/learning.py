@@ -30,7 +30,7 @@ class Learning:
     descriptions: Descriptions | None
 
     def guess(
-        self, rows: np.ndarray, weights: np.ndarray, answers: np.ndarray
+        self, rows: np.ndarray, weights: np.ndarray, answers: np.ndarray | None
     ) -> tuple[np.ndarray, bool]:
         """Fit some rows quickly. Return their probabilities, and if the answers were believed.
 
@@ -51,6 +51,11 @@ class Learning:
             answers=answers,
         )
         return proba, model.believed_ > 0
+
+    def margins(self) -> np.ndarray:
+        """Return each row's margin by a quick fit."""
+        rows = np.arange(len(self.weights))
+        return self.scheme.margin(self.guess(rows, self.weights, None)[0])
 
     def fit(self, answers: np.ndarray | None) -> tuple[Any, np.ndarray]:
         """Return the model, and the sample's probabilities without its gold labels."""

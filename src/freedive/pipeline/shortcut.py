@@ -9,7 +9,6 @@ from freedive.models.schemes import Scheme
 from freedive.report.scored import same
 from freedive.votes import Votes
 
-MAX_EMBEDDED = 30_000  # documents in the sample, if there is an encoder
 CHANGED = 0.01  # the share of the labels that the shortcut may change; about as many gain as lose
 
 

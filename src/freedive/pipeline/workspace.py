@@ -13,8 +13,10 @@ from freedive.corpus.structures import as_tuple
 from freedive.errors import InputError, TooLittleError, did_you_mean
 from freedive.models import Settings
 from freedive.models.schemes import Scheme
+from freedive.pipeline import embedding
 from freedive.pipeline.cache import Cache
 from freedive.pipeline.classifier import TYPES, Classifier
+from freedive.pipeline.embedding import SampleEmbeddings
 from freedive.pipeline.held import HeldChunks
 from freedive.pipeline.inputs import (
     AnyEncoder,
@@ -33,7 +35,7 @@ from freedive.pipeline.learning import Learning, describe, drawn_units, guarante
 from freedive.pipeline.output import Columns
 from freedive.pipeline.run import Run
 from freedive.pipeline.sampling import Plan
-from freedive.pipeline.shortcut import MAX_EMBEDDED, Shortcut
+from freedive.pipeline.shortcut import Shortcut
 from freedive.pipeline.survey import Survey, check_classes, settle_classes, take_survey
 from freedive.pipeline.teaching import teach
 from freedive.report import Fit, Picked, Voted
@@ -119,7 +121,7 @@ class Workspace:
         self._seed, self._settings = random_state, settings
         self._polled: tuple = ()  # the rules and the columns that the chunks have
         self._sample_rows = np.empty(0, np.int64)  # those that have the vectors and embeddings
-        self._embedded_by: features.Encoder | None = None
+        self._embeddings: SampleEmbeddings | None = None
 
     @property
     def files(self) -> list[Path]:
@@ -195,13 +197,16 @@ class Workspace:
         encoder = self._encoder
         if rules.descriptions and not (encoder or rules.rules or self.teacher):
             encoder = self._default_encoder
-        rows, weights, sample = self._draw(survey, reading, encoder)
-        read = self._vectors, self._embeddings, describe(rules, encoder, self._cache)
+        # With no rules, the words cannot say which documents need an embedding.
+        most = embedding.MAX_EMBEDDED if encoder and not rules.rules else np.inf
+        rows, weights, sample = self._draw(survey, reading, most)
+        read = self._vectors, None, describe(rules, None, self._cache)
         learning, answers, asked = (
             Learning(rules, scheme, self._settings, sample, weights, *read),
             None,
             None,
         )
+        learning = self._embedded(learning, encoder) if encoder else learning
         if self.teacher:
             question = Question(rules.classes, rules.described(), rules.default_class(), scheme)
             answers, asked = teach(
@@ -210,9 +215,9 @@ class Workspace:
         with progress.step("Fitting the model"):
             model, proba = learning.fit(answers)
 
-        classifier = self._classifier(
-            learning, model, proba, len(rows) < survey.documents
-        ).with_encoder(encoder)
+        classifier = self._classifier(learning, model, proba, survey.documents).with_encoder(
+            encoder
+        )
         proba, shifts = classifier.calibrated(proba), None
         if classifier.calibration:
             shifts, (few, stands_for, by_folds) = np.zeros_like(proba), model.folds_
@@ -257,11 +262,15 @@ class Workspace:
             yield f"Each passage has its document's whole {self._weight!r} as its weight."
 
     def _classifier(
-        self, learning: Learning, model: Any, proba: np.ndarray, is_large: bool
+        self, learning: Learning, model: Any, proba: np.ndarray, documents: int
     ) -> Classifier:
         shortcut = None
-        if is_large and learning.embeddings is not None:
-            read = learning.sample.votes, learning.vectors, learning.embeddings
+        if (
+            self._embeddings
+            and learning.embeddings is not None
+            and len(rows := self._embeddings.drawn) < documents
+        ):
+            read = learning.sample.votes[rows], learning.vectors[rows], learning.embeddings[rows]
             shortcut = Shortcut.fit(model, self._scheme, *read)
         types = self._chunks.poll.types.items()
         return Classifier(
@@ -309,20 +318,23 @@ class Workspace:
         )
 
     def _draw(
-        self, survey: Survey, reading: Reading, encoder: "features.Encoder | None"
+        self, survey: Survey, reading: Reading, most: float
     ) -> tuple[np.ndarray, np.ndarray, Voted]:
         """Return the sample's positions in the corpus, its weights and itself."""
-        plan = Plan.of(
-            survey, len(reading.rules.classes), self._seed, MAX_EMBEDDED if encoder else np.inf
-        )
-        is_same = encoder is self._embedded_by
-        has_all = is_same and plan.base >= 1 and len(self._sample_rows) == survey.documents
-        step = partial(reading.draw, plan, None if has_all else encoder)
-        parts = list(self._chunks.each(step, "Reading the texts"))
+        plan = Plan.of(survey, len(reading.rules.classes), self._seed, most)
+        parts = list(self._chunks.each(partial(reading.draw, plan), "Reading the texts"))
         rows = np.concatenate([part.rows for part in parts])
         sample = Voted.concatenate([part.documents for part in parts])
-        if not (is_same and np.array_equal(rows, self._sample_rows)):
+        if not np.array_equal(rows, self._sample_rows):
             self._vectors = self._cache.vectors(sample.texts)
-            self._embeddings = np.concatenate([p.embeddings for p in parts]) if encoder else None
-            self._sample_rows, self._embedded_by = rows, encoder
+            self._sample_rows, self._embeddings = rows, None
         return rows, np.concatenate([part.weights for part in parts]), sample
+
+    def _embedded(self, learning: Learning, encoder: "features.Encoder") -> Learning:
+        if self._embeddings is None or self._embeddings.encoder is not encoder:
+            self._embeddings = SampleEmbeddings(learning.sample.texts, encoder, self._cache)
+        matrix, described = (
+            self._embeddings.matrix(learning.margins),
+            describe(learning.rules, encoder, self._cache),
+        )
+        return replace(learning, embeddings=matrix, descriptions=described)

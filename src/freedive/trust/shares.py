@@ -36,8 +36,8 @@ def estimate_shares(sums: Sums, draw: Draw) -> tuple[np.ndarray, np.ndarray, np.
     """Return each class's share of the weight, and the ends of its 95% interval.
 
     The normal interval is too short where mistakes are rare and all of one sign. So, as in Wilson's
-    interval, the variance grows with the distance from the estimate: by the residuals' third moment
-    over their second.
+    interval, the variance grows toward the side that the residuals lean to: by half of their third
+    moment over their second, for each unit of distance.
 
     Parameters
     ----------
@@ -53,7 +53,7 @@ def estimate_shares(sums: Sums, draw: Draw) -> tuple[np.ndarray, np.ndarray, np.
     >>> sums = Sums(1000, 1000, 1000, np.array([300.0]), np.array([300.0]))
     >>> draw = Draw(np.ones(100), np.r_[np.ones(10), np.zeros(90)][:, None], np.arange(100))
     >>> np.round(estimate_shares(sums, draw), 2).ravel().tolist()
-    [0.4, 0.35, 0.47]
+    [0.4, 0.34, 0.46]
     """
     mean, total = sums.proba / sums.weight, draw.weights.sum()
     if not total:
@@ -72,8 +72,9 @@ def estimate_shares(sums: Sums, draw: Draw) -> tuple[np.ndarray, np.ndarray, np.
     up, down = (UNSEEN * (share / heavy).clip(0, 1) for share in (1 - mean, mean))
     second = (off**2).sum(axis=0) + up * missed**2 + down * false**2 + 1e-30
     third = (off**3).sum(axis=0) + up * missed**3 - down * false**3
-    # Student's t for so few units, to first order, and less as the draw nears the whole group.
-    spread = (Z + (Z**3 + Z) / 4 * (sizes @ sizes)) ** 2 * max(1 - len(units) / sums.rows, 0)
-    lean = spread * third / second / 2
-    half, share = np.sqrt(lean**2 + spread * second), (mean + bias).clip(0, 1)
-    return share, (share + lean - half).clip(0, 1), (share + lean + half).clip(0, 1)
+    # Student's t to first order, with Satterthwaite's degrees of freedom for unequal units.
+    freedom = (sizes @ sizes) ** 2 / (sizes**4).sum()
+    spread = (Z + (Z**3 + Z) / (4 * freedom)) ** 2 * max(1 - len(units) / sums.rows, 0)
+    share, lean = (mean + bias).clip(0, 1), spread * third / second / 4
+    below, above = (x + np.sqrt(x**2 + spread * second) for x in ((-lean).clip(0), lean.clip(0)))
+    return share, (share - below).clip(0, 1), (share + above).clip(0, 1)

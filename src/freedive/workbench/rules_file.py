@@ -142,8 +142,9 @@ class RulesFile:
         return read_text(self.path) if self.path.exists() else ""
 
     def _write(self, content: str) -> None:
+        ending = "\r\n" if self.path.exists() and b"\r\n" in self.path.read_bytes() else "\n"
         with atomic_file(self.path) as scratch:
-            scratch.write_bytes(content.encode())
+            scratch.write_text(content, encoding="utf-8", newline=ending)
 
 
 def _entry(rule: Any, rules: RuleSet) -> Entry:

@@ -80,7 +80,7 @@ class Likeness:
         if default is not None and self._described.all() and classes[named].all() and is_scale:
             scores[default] = self.scores[default] = np.median(scores.max(axis=0))
             self.default, classes = None, classes | (np.arange(len(named)) == default)
-        nearest, found = scores.argmax(axis=0), []
+        nearest, found = np.where(self._learner.reads, scores.argmax(axis=0), -1), []
         if self.default is None and self._described.all():
             lead = np.ptp(np.partition(scores, -2, axis=0)[-2:], axis=0)
             for c in np.flatnonzero(classes):
@@ -100,7 +100,10 @@ class Likeness:
         directions /= np.linalg.norm(directions, axis=1, keepdims=True) + TINY
         slopes = self._learner.in_own_units(directions.T)
         scores = (slopes.T @ self._learner.vectors.T).take(self._learner.group, axis=1)
-        spread = float(scores[self.named].std()) + TINY
+        spread = (
+            float(np.sqrt((scores[self.named] ** 2).mean() / (self._learner.reads.mean() + TINY)))
+            + TINY
+        )
         return slopes / spread, scores / spread
 
 

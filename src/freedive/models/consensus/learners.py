@@ -145,6 +145,11 @@ class FeatureLearner(Learner):
 
     Whitening by the covariance plus a ridge, as in regularised discriminant analysis (Friedman
     1989), keeps a theme that many features share from counting many times.
+
+    Attributes
+    ----------
+    reads : bool array of shape (rows,)
+        False for a row whose features are the mean, as they are if it was not embedded.
     """
 
     def __init__(self, features: np.ndarray, group: np.ndarray, weights: np.ndarray) -> None:
@@ -161,6 +166,7 @@ class FeatureLearner(Learner):
         self.vectors, self._map = standard @ axes.astype(np.float32), scale[:, None] * axes
         self._back = np.linalg.inv(axes) * spread
         self._squares = np.einsum("rf,rf->r", self.vectors, self.vectors)
+        self.reads = self._squares[group] > 1e-6
 
     def in_given_units(self, slopes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         slopes = self._map @ slopes
@@ -171,7 +177,8 @@ class FeatureLearner(Learner):
         return (self._back @ slopes).astype(np.float32)
 
     def learn(self, masses: np.ndarray, clues: Clues) -> Lesson:
-        masses = self.merge(masses)
+        # All rows teach alike. The surest are those with a keyword, which a mean would only echo.
+        masses = self.merge(masses / (masses.sum(axis=0) + np.float32(1e-9)))
         sums = masses @ self.vectors
         products, squares = sums @ self.vectors.T, (sums**2).sum(axis=1, keepdims=True) + 1e-3
         own = masses * self._squares  # what a row adds to its product with a class's sum

@@ -15,7 +15,7 @@ from freedive.models.consensus.calibration import fit_factor, information
 from freedive.models.consensus.descriptions import Likeness
 from freedive.models.consensus.evidence import Evidence
 from freedive.models.consensus.keywords import Keywords
-from freedive.models.consensus.learners import Clues, TermLearner
+from freedive.models.consensus.learners import Clues, FeatureLearner, TermLearner
 from freedive.models.consensus.logits import Logits
 from freedive.models.sources.sample import TINY, normalised, softmax
 
@@ -37,6 +37,7 @@ def self_train(
     if problem.default is not None:
         by_rules[problem.default, ~problem.votes.covered] = 1
 
+    has_features = _has_features(evidence)
     masses, factors, belief = by_rules, [0.5] * len(learners), 1.0
     for done in range(settings.rounds):
         if done:
@@ -54,10 +55,12 @@ def self_train(
             says, described = _says(evidence, parts, likeness, logits, balance.shares)
         read, context, slopes = np.zeros_like(claims), np.zeros_like(claims), []
         for learner, lesson, factor, say in zip(learners, lessons, factors, says, strict=True):
-            factor = say * min(factor, learner.most_weight)
-            read += factor * lesson.scores
-            context += factor * lesson.context
-            slopes.append(factor * lesson.slopes)
+            factor = min(factor, learner.most_weight)
+            # Where there are no features, the terms have the whole say.
+            own_say = say if has_features.all() else np.where(has_features, np.float32(say), 1)
+            read += factor * own_say * lesson.scores
+            context += factor * own_say * lesson.context
+            slopes.append(factor * say * lesson.slopes)
         if likeness is not None and described:
             read += described * likeness.scores
             slopes[-1] += described * likeness.slopes
@@ -71,6 +74,11 @@ def self_train(
 
     sharpening = settings.sharpening ** (-1 if problem.guesses_default else 1)
     return evidence.sparing_votes(logits.scaled(1, sharpening), balance.shares)
+
+
+def _has_features(evidence: Evidence) -> np.ndarray:
+    last = evidence.learners[-1]
+    return last.reads if isinstance(last, FeatureLearner) else np.array(True)
 
 
 def _says(
@@ -88,7 +96,8 @@ def _says(
     if len(parts) == 1 and likeness is None:
         return [1.0], 0.0
     known, weights = evidence.with_gold(evidence.claims.copy()), evidence.weights
-    told = np.array([information(part, known, shares, weights) for part in parts])
+    judged = [known] * (len(parts) - 1) + [known := known * _has_features(evidence)]
+    told = np.array([information(*pair, shares, weights) for pair in zip(parts, judged, strict=True)])
     says = (told**3 / (told**3).sum()).tolist()
     if likeness is None or evidence.problem.default is not None or not likeness.named.sum() > 1:
         return says, 0.0
