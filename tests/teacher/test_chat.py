@@ -134,7 +134,9 @@ def test_a_server_that_stays_down_keeps_what_was_paid_for(lesson, server):
 
 def test_a_wrong_key_costs_one_text_and_is_not_shown(lesson, server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    server.script = lambda handler, body: handler.send(401, f'{{"error": {{"message": "bad key {KEY}"}}}}')
+    server.script = lambda handler, body: handler.send(
+        401, f'{{"error": {{"message": "bad key {KEY}"}}}}'
+    )
     with pytest.raises(InputError, match=r"bad key \[key\]"):
         fit(lesson, server)
     assert len(server.requests) == 1

@@ -114,8 +114,10 @@ def describe(
 
 def _rows_by(keys: np.ndarray, rows: np.ndarray | None = None) -> dict[int, np.ndarray]:
     """Group rows, by default the positions, by their keys."""
-    order = np.argsort(keys, kind="stable")
-    distinct, starts = np.unique(keys[order], return_index=True)
+    keys = keys.astype(np.min_scalar_type(keys.max(initial=0)))  # NumPy sorts small types sooner
+    order, counts = np.argsort(keys, kind="stable"), np.bincount(keys)
+    distinct = np.flatnonzero(counts)
+    starts = (counts.cumsum() - counts)[distinct]
     groups = np.split(order if rows is None else rows[order], starts[1:])
     return dict(zip(distinct.tolist(), groups, strict=False))
 
@@ -137,7 +139,7 @@ def _groups(
     place = {name: j for j, name in enumerate(names)}
     for pair in report["conflicts"]:
         one, other = (fired[place[name]] for name in pair["rules"])
-        yield np.intersect1d(one, other, assume_unique=True), 1
+        yield one[np.isin(one, other, kind="table")], 1
     scores = report["scores"]
     labels = sample.truth if scores and scores["against"] == "truth" else sample.gold
     scored = np.flatnonzero(is_known(labels) & (sample.gold_random | (labels is sample.truth)))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,9 @@ from freedive.errors import InputError
 from freedive.features import words
 from freedive.features.spelling import fold_case
 from freedive.workers.compiling import compiled
+from freedive.workers.threads import map_in_threads, thread_count
 
+THREAD_BYTES = 2**21  # of text, that are worth a thread
 _SPACE = 32
 _STAR = 255  # a byte that UTF-8 never has
 _SPREAD = 0x9E3779B1  # Fibonacci hashing
@@ -68,7 +71,15 @@ class KeywordMatcher:
         of the folded text.
         """
         packed = self.pack(texts) if isinstance(texts, pl.Series) else texts
-        row, position, start, end = self._hits(*packed)
+        parts = min(len(packed.joined) // THREAD_BYTES + 1, thread_count())
+        cuts = np.linspace(0, len(packed.bounds) - 1, parts + 1).astype(int)
+
+        def scan(rows: tuple[int, int]) -> np.ndarray:
+            hits = self._hits(packed.joined, packed.bounds[rows[0] : rows[1] + 1], packed.longest)
+            hits[0] += rows[0]
+            return hits
+
+        row, position, start, end = np.hstack(list(map_in_threads(scan, pairwise(cuts), parts)))
         keyword = self._keywords[position]
         return pl.DataFrame({"row": row, "keyword": keyword, "start": start, "end": end})
 
@@ -88,7 +99,10 @@ class KeywordMatcher:
         trie = self._pairs, self._slots, self._stars, self._first
         inputs = np.frombuffer(joined, np.uint8), bounds, self._letters, *trie
         starts = np.empty(longest, np.int64)
-        count, room = len(joined) // 16, -1  # a guess; pages that stay unused cost nothing
+        count, room = (
+            (bounds[-1] - bounds[0]) // 16,
+            -1,
+        )  # a guess; pages that stay unused cost nothing
         while count > room:
             hits, room = np.empty((4, count), np.int64), count
             count = _scan(*inputs, starts, hits)

@@ -1,5 +1,6 @@
 """Edit the user's rules file, with its comments and order kept."""
 
+import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,7 +39,7 @@ class RulesFile:
     def entries(self) -> list[Entry]:
         """Return the rules that the page can edit: all but those with a file of keywords."""
         content = self._read()
-        rules, tables = rules_in(content, self.path), self._toml.parse(content).get("rule", [])
+        rules, tables = rules_in(content, self.path), tomllib.loads(content).get("rule", [])
         return [
             _entry(rule, rules)
             for rule, table in zip(rules.rules, tables, strict=True)

@@ -5,7 +5,11 @@ class first, as in (classes, rows).
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -15,7 +19,11 @@ from freedive.models.consensus.keywords import Keywords
 from freedive.models.settings import Settings
 from freedive.models.sources.sample import TINY
 from freedive.workers.compiling import compiled
+from freedive.workers.threads import map_in_threads, thread_count
 
+Block = tuple[slice, sp.csr_array]  # some rows of a matrix, and where they lie in it
+
+BLOCK_CELLS, MAX_BLOCKS = 2**20, 4
 BLOCK_ROWS = 4096
 RIDGE = 1.5  # times a feature's variance
 SCALE = 10  # makes cosines about as large as logits; the fit finds the exact factor
@@ -108,10 +116,12 @@ class TermLearner(Learner):
     ) -> None:
         super().__init__(vectors, group, weights)
         self.settings, self.most_weight = settings, settings.term_weight
+        self._blocks = _row_blocks(vectors)
 
     def learn(self, masses: np.ndarray, clues: Clues) -> Lesson:
         masses = self.merge(masses)
-        counts = np.ascontiguousarray((self.vectors.T @ masses.T).T)
+        parts = _each(lambda block: block[1].T @ masses[:, block[0]].T, self._blocks)
+        counts = np.ascontiguousarray(reduce(add, parts).T)
         sizes = counts.sum(axis=1, keepdims=True) + 1
         lift = sizes.sum() / sizes
         if clues.names is not None:
@@ -120,16 +130,20 @@ class TermLearner(Learner):
         logs = np.log(rates)
         gains = self._gains(rates, logs, counts.sum(axis=0))
         slopes = np.ascontiguousarray(((logs - logs.mean(axis=0)) * gains).T)
-        taught = masses * lift, 1 / rates, gains
+        inverse_rates = 1 / rates
 
-        def held_out(matrix: sp.csr_array) -> np.ndarray:
-            scores = np.ascontiguousarray((matrix @ slopes).T)
-            _forget(matrix.indptr, matrix.indices, matrix.data, *taught, scores)
-            return (scores - scores.mean(axis=0)).take(self.group, axis=1)
+        def score(block: Block) -> np.ndarray:
+            rows, matrix = block
+            scores, own = np.ascontiguousarray((matrix @ slopes).T), masses[:, rows] * lift
+            _forget(matrix.indptr, matrix.indices, matrix.data, own, inverse_rates, gains, scores)
+            return scores - scores.mean(axis=0)
 
-        scores = context = held_out(self.vectors)
+        def held_out(blocks: list[Block]) -> np.ndarray:
+            return np.hstack(_each(score, blocks)).take(self.group, axis=1)
+
+        scores = context = held_out(self._blocks)
         if (keywords := clues.keywords) is not None:
-            context = (scores - held_out(keywords.vectors)) / keywords.rest[self.group]
+            context = (scores - held_out(_row_blocks(keywords.vectors))) / keywords.rest[self.group]
         return Lesson(scores, context, slopes)
 
     def _gains(self, rates: np.ndarray, logs: np.ndarray, mass: np.ndarray) -> np.ndarray:
@@ -186,6 +200,25 @@ class FeatureLearner(Learner):
         scores, slopes = SCALE * (products - own) / lengths, SCALE * sums / np.sqrt(squares)
         scores = (scores - scores.mean(axis=0)).take(self.group, axis=1)
         return Lesson(scores, scores, (slopes - slopes.mean(axis=0)).T)
+
+
+def _row_blocks(matrix: sp.csr_array) -> list[Block]:
+    """Cut a large matrix for threads, without copying it. The cuts are the same on any machine."""
+    count = min(matrix.nnz // BLOCK_CELLS + 1, MAX_BLOCKS)
+    blocks = []
+    for start, stop in pairwise(np.linspace(0, matrix.shape[0], count + 1).astype(int)):
+        part, cells = (
+            sp.csr_array((stop - start, matrix.shape[1]), dtype=matrix.dtype),
+            slice(*matrix.indptr[[start, stop]]),
+        )
+        part.data, part.indices = matrix.data[cells], matrix.indices[cells]
+        part.indptr = matrix.indptr[start : stop + 1] - matrix.indptr[start]
+        blocks.append((slice(start, stop), part))
+    return blocks
+
+
+def _each(work: Callable[[Block], np.ndarray], blocks: list[Block]) -> list[np.ndarray]:
+    return list(map_in_threads(work, blocks, min(len(blocks), thread_count())))
 
 
 @compiled(fastmath=True, error_model="numpy")

@@ -97,7 +97,9 @@ def _says(
         return [1.0], 0.0
     known, weights = evidence.with_gold(evidence.claims.copy()), evidence.weights
     judged = [known] * (len(parts) - 1) + [known := known * _has_features(evidence)]
-    told = np.array([information(*pair, shares, weights) for pair in zip(parts, judged, strict=True)])
+    told = np.array(
+        [information(*pair, shares, weights) for pair in zip(parts, judged, strict=True)]
+    )
     says = (told**3 / (told**3).sum()).tolist()
     if likeness is None or evidence.problem.default is not None or not likeness.named.sum() > 1:
         return says, 0.0
