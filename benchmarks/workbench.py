@@ -25,7 +25,7 @@ from freedive.workbench import Bench, actions
 
 TARGETS = {"preview": 0.2, "rule change": 1.0, "next document": 0.1}  # seconds
 WORDS = ["market", "game*", "united states", "the", "software", "election", "oil prices"]
-BATCH = 5  # answers between refits
+BATCH = 10  # answers between refits
 
 
 def speed():
@@ -101,11 +101,13 @@ def score(rules):
 
     gold = Path(f"{rules.parent.name}.csv")
     bench = Bench(corpus.drop("label"), [rules], gold, Path("out"), 0)
-    for done in range(100):
-        while not done % BATCH and json.loads(bench.state(-1, 0))["state"]["busy"]:
-            time.sleep(0.02)
-        doc = actions.next_document(bench, [])
-        actions.answer(bench, doc["key"], [corpus["label"][int(doc["key"])]], doc["picked"])
+    for _ in range(100 // BATCH):
+        while json.loads(bench.state(-1, 0))["state"]["busy"]:
+            time.sleep(0.05)
+        with bench.changing:  # no refit starts until the batch is done
+            for _ in range(BATCH):
+                doc = actions.next_document(bench, [])
+                actions.answer(bench, doc["key"], [corpus["label"][int(doc["key"])]], doc["picked"])
     drawn = [[f1(corpus.sample(n, seed=s)["id", "label"]) for s in range(3)] for n in (100, 200)]
     row = [f1(None), f1(gold), *np.mean(drawn, axis=1)]
     print(rules.parent.name, np.round(row, 1), flush=True)

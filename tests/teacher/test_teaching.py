@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -116,5 +117,5 @@ def test_any_reply_is_some_classes_or_an_abstention(said, multilabel):
 @given(st.integers(1, 60), st.integers(1, 60), st.booleans())
 def test_a_round_has_its_size_and_no_row_twice(rows, size, probe):
     proba = np.random.default_rng(rows).dirichlet([1, 1, 1], rows)
-    chosen = choose_rows(proba, Scheme.of(False), np.ones(rows), size, probe)
+    chosen = choose_rows(proba, sp.csr_array(proba), Scheme.of(False), np.ones(rows), size, probe)
     assert len(set(chosen)) == len(chosen) == min(rows, size)

@@ -1,34 +1,28 @@
 """Spend a budget of questions in rounds, with a refit before each."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from freedive import progress
 from freedive.models.consensus.folds import thin
+from freedive.pipeline.learning import Learning
 from freedive.report import Asked, Voted
 from freedive.teacher import Question, Reply, Teacher, choose_rows
 
 ROUNDS = 8
 LEAST = 10  # documents in a round
 
-# Given rows of the sample, their weights and their answers: their probabilities, and whether the
-# answers were believed.
-Guess = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, bool]]
-
 
 def teach(
     teacher: Teacher,
     question: Question,
     budget: int,
-    sample: Voted,
-    weights: np.ndarray,
-    guess: Guess,
+    learning: Learning,
 ) -> tuple[np.ndarray, Asked]:
     """Return the sample's answers as labels, and what was asked. The copies of a text share one.
 
     Answers from before count toward the budget, so that a rerun with other rules asks nothing.
     """
+    sample, weights = learning.sample, learning.weights
     texts, before = sample.texts, (teacher.calls, teacher.tokens)
     askable = (texts.is_first_distinct() & texts.str.contains(r"\S")).to_numpy()
     replies = teacher.recall(question, texts.filter(askable))
@@ -42,12 +36,17 @@ def teach(
         rounds = min(ROUNDS, -(-left // LEAST))
         with progress.step("Asking the teacher", left) as advance:
             for size in np.diff(left * np.arange(rounds + 1) // rounds).tolist():
-                proba, believed = guess(
+                proba, believed = learning.guess(
                     pool, pool_weights, _labels(question, sample, replies)[pool]
                 )
                 free = (askable & ~is_asked())[pool]
                 rows = choose_rows(
-                    proba[free], question.scheme, pool_weights[free], size, not believed
+                    proba[free],
+                    learning.vectors.matrix[pool[free]],
+                    question.scheme,
+                    pool_weights[free],
+                    size,
+                    not believed,
                 )
                 replies |= teacher.ask(question, texts.gather(pool[free][rows]).to_list(), advance)
     rows = np.flatnonzero(askable & is_asked())

@@ -60,6 +60,8 @@ class Workspace:
     teacher : Teacher or None
     budget : int
         `fit` asks the teacher until it has so many answers.
+    vectors : TextVectors
+        Of the last fit's sample.
 
     Examples
     --------
@@ -200,7 +202,7 @@ class Workspace:
         # With no rules, the words cannot say which documents need an embedding.
         most = embedding.MAX_EMBEDDED if encoder and not rules.rules else np.inf
         rows, weights, sample = self._draw(survey, reading, most)
-        read = self._vectors, None, describe(rules, None, self._cache)
+        read = self.vectors, None, describe(rules, None, self._cache)
         learning, answers, asked = (
             Learning(rules, scheme, self._settings, sample, weights, *read),
             None,
@@ -209,9 +211,7 @@ class Workspace:
         learning = self._embedded(learning, encoder) if encoder else learning
         if self.teacher:
             question = Question(rules.classes, rules.described(), rules.default_class(), scheme)
-            answers, asked = teach(
-                self.teacher, question, self.budget, sample, weights, learning.guess
-            )
+            answers, asked = teach(self.teacher, question, self.budget, learning)
         with progress.step("Fitting the model"):
             model, proba = learning.fit(answers)
 
@@ -326,7 +326,7 @@ class Workspace:
         rows = np.concatenate([part.rows for part in parts])
         sample = Voted.concatenate([part.documents for part in parts])
         if not np.array_equal(rows, self._sample_rows):
-            self._vectors = self._cache.vectors(sample.texts)
+            self.vectors = self._cache.vectors(sample.texts)
             self._sample_rows, self._embeddings = rows, None
         return rows, np.concatenate([part.weights for part in parts]), sample
 

@@ -9,6 +9,8 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
+import numpy as np
+
 from freedive.classes import Classes
 from freedive.errors import InputError, MissingExtraError, TooLittleError
 from freedive.models.schemes import Scheme
@@ -19,11 +21,12 @@ from freedive.report.wording import Figures, count
 from freedive.rules import RuleSet, load_rules
 from freedive.storage import refuse_overwrite
 from freedive.workbench.gold_file import GoldFile, stamp
-from freedive.workbench.reviewing import Reviewer
+from freedive.workbench.reviewing import Reviewer, needed_rows
 from freedive.workbench.rules_file import RulesFile
 from freedive.workbench.view import View
 
 BATCH = 50  # documents that one press of the button sends to the teacher
+NO_ROWS = np.empty(0, np.int64)
 Job = Callable[[], None]
 
 
@@ -57,7 +60,7 @@ class Bench:
         self.gold.labels()
         keys, scheme = id_cells(held.chunk.ids), Scheme.of(options.get("multilabel", False))
         self.view, self.reviewer = (
-            View(held, keys, scheme, Classes(), None),
+            View(held, keys, scheme, Classes(), None, NO_ROWS),
             Reviewer(held.chunk.ids, keys),
         )
         self.changing = threading.Condition()  # held while the files or the state are touched
@@ -161,8 +164,13 @@ class Bench:
             if space.rules.classes is None:
                 given = [name for x in gold.values() for name in before.scheme.names_in(x.label)]
                 rules = replace(rules, classes=Classes.among([*rules.classes, *given]))
-        view = replace(before, classes=rules.classes, run=run)
-        data, _ = view.data(), view.doubtful
+        view = replace(
+            before,
+            classes=rules.classes,
+            run=run,
+            doubtful=needed_rows(run, space.vectors) if run else NO_ROWS,
+        )
+        data = view.data()
         classes = [
             {"name": name, "sentences": said, "default": c == rules.default_class()}
             for c, (name, said) in enumerate(zip(rules.classes, rules.described(), strict=True))

@@ -6,10 +6,22 @@ from itertools import takewhile
 import numpy as np
 import polars as pl
 
+from freedive.features import TextVectors
+from freedive.pipeline import Run
 from freedive.report.picking import draw_order
+from freedive.teacher import most_needed
 from freedive.workbench.gold_file import GoldLabel
 
 RANDOM_SHARE = 0.2
+AHEAD = 50  # documents that are lined up after each fit
+
+
+def needed_rows(run: Run, vectors: TextVectors) -> np.ndarray:
+    """Return the rows whose label the model most needs, with one of each text."""
+    sample = run.fitted.sample
+    rows = np.flatnonzero(sample.is_first & ~sample.is_gold)
+    margin = sample.scheme.margin(sample.proba[rows])
+    return run.sample_rows[rows[most_needed(margin, vectors.matrix[rows], AHEAD)]]
 
 
 class Reviewer:

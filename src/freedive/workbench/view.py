@@ -33,6 +33,7 @@ class View:
     scheme: Scheme
     classes: Classes
     run: Run | None
+    doubtful: np.ndarray  # the rows that the model most needs a label for, in order
 
     def data(self) -> str | None:
         """Return the report's data as JSON, if there is a fit."""
@@ -115,15 +116,6 @@ class View:
             f"{name} {percent(a)} → {percent(b)}." for name, (a, b) in figures.items() if a != b
         ]
         return " ".join(said)
-
-    @cached_property
-    def doubtful(self) -> np.ndarray:
-        """The rows that the model most needs, the smallest margin first, with one of each text."""
-        if self.run is None:
-            return np.empty(0, np.int64)
-        sample = self.run.fitted.sample
-        rows = np.flatnonzero(sample.is_first & ~sample.is_gold)
-        return self.run.sample_rows[rows[np.argsort(self.scheme.margin(sample.proba)[rows])]]
 
     @cached_property
     def _kinds(self) -> dict[str, np.ndarray]:

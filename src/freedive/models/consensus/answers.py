@@ -13,7 +13,8 @@ from freedive.models.sources.sample import TINY, softmax
 
 SKILLS = np.linspace(0.01, 0.99, 50)  # the values of a that are tried
 COOLINGS = 0.4, 0.6, 1.0, 1.5, 2.2, 3.2  # the factors on the fit's logits that are tried
-PROOF = 2.33  # the z score that shows that a teacher reads: chance gives it 1 time in 100
+PROOF = 2.5  # the z score that shows that a teacher reads: chance gives it about 1 time in 50
+PROBES = 20
 MOST_ODDS = 100.0  # by which an answer can outweigh the text: a teacher's mistakes are plausible
 
 
@@ -35,7 +36,10 @@ def weigh_answers(proba: np.ndarray, answers: np.ndarray, settings: Settings) ->
     cooled = np.array([softmax(factor * np.log(proba.T + TINY)) for factor in COOLINGS])
     skill, cooling, doubted = settings.precision, COOLINGS.index(1), np.zeros(n, bool)
     if (proba * np.log(proba / (expected + TINY) + TINY)).sum() > PROOF**2:
-        if _agreement(proba, answers) < PROOF:
+        # Later questions go where this fit errs, so its surest rows may show what all do not.
+        order = np.argsort(-proba.max(axis=1) / expected[proba.argmax(axis=1)] ** 0.5)
+        parts = {n, min(n, PROBES), min(n, 3 * PROBES)}
+        if max(_agreement(proba[order[:size]], answers[order[:size]]) for size in parts) < PROOF:
             return Worth(False, ~doubted, proba)
         # The fit is no witness against a class that it does not know.
         lifts = np.where(n * expected[answers] < 0.1, 1, k * cooled[:, answers, rows])

@@ -116,7 +116,10 @@ class Evidence:
         if gold is None or chosen is None:
             return logits
         cooled = self._sharpened(logits, -1)
-        return Correction(cooled, gold, chosen, self.learners, self.settings).corrected()
+        has_default = self.problem.default is not None
+        return Correction(
+            cooled, gold, chosen, self.learners, self.settings, has_default
+        ).corrected()
 
     def _sharpened(self, logits: Logits, power: int) -> Logits:
         """Scale the logits by a power of the heat, and keep their mean probabilities."""

@@ -44,6 +44,7 @@ class Correction:
         chosen: np.ndarray,
         learners: Sequence[Learner],
         settings: Settings,
+        has_default: bool,
     ) -> None:
         given = np.flatnonzero(gold >= 0)
         rows = given[:: -(-len(given) // MAX_ROWS)]
@@ -51,8 +52,10 @@ class Correction:
         self._labels = 1.0 * (np.arange(len(logits.voted))[:, None] == gold[rows])
         self._scores = logits.total[:, rows].astype(float)
         any_rows, fair_rows = say_of(len(rows), settings), say_of((~chosen).sum(), settings)
-        self._cue_doubt = settings.vote_doubt * fair_rows**0.5
-        self._factor_doubt = self._cue_doubt / 2  # since it multiplies logits of about 2
+        self._cue_doubt = np.full(len(logits.evidence) - 1, settings.vote_doubt * fair_rows**0.5)
+        self._factor_doubt = self._cue_doubt[0] / 2  # since it multiplies logits of about 2
+        if has_default:  # the baseline of the rows with no vote then rests on a guess of its size
+            self._cue_doubt[-1] *= 1 + UNKNOWN * fair_rows
         self._slope_doubt = settings.term_doubt * any_rows**0.5
 
         parts = np.array([logits.voted, logits.read])
@@ -66,7 +69,7 @@ class Correction:
         self._columns = [np.unique(v.indices) if sp.issparse(v) else slice(None) for v in vectors]
         self._blocks: list[Any] = [
             UNKNOWN * chosen[:, None],
-            self._cue_doubt * logits.cues[rows][:, :EVERY],
+            logits.cues[rows][:, :EVERY] @ sp.diags_array(self._cue_doubt),
             *(
                 self._slope_doubt * v[:, used]
                 for v, used in zip(vectors, self._columns, strict=True)
@@ -80,7 +83,7 @@ class Correction:
         factors = self._factor_doubt * factors[1:]
         logits = self._logits.scaled(*(1 + factors).tolist())
         logits = logits.shifted(-np.tensordot(factors, self._means, 1))
-        logits.evidence[:EVERY] += self._cue_doubt * by_cue
+        logits.evidence[:EVERY] += self._cue_doubt[:, None] * by_cue
         logits = Logits.of(logits.cues, logits.evidence, logits.read, logits.slopes)
         for position, learner in enumerate(self._learners):
             slopes = np.zeros_like(logits.slopes[position])
