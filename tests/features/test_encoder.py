@@ -141,7 +141,7 @@ def test_a_name_is_pinned_to_its_revision_and_its_files(folder):
     assert Encoder.of(f"{MODEL}@{named.revision}").fingerprint == named.fingerprint
     moved = named.moved_to(folder)
     assert moved.is_intact()
-    (folder / "sentence_bert_config.json").write_text('{"do_lower_case": true}')
+    (folder / "sentence_bert_config.json").write_text('{"max_seq_length": 7}')
     assert not moved.is_intact()
     with pytest.raises(InputError, match="not the one that was fitted"):
         moved.embed(TEXTS)

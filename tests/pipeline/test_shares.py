@@ -142,3 +142,9 @@ def test_too_few_gold_labels_make_nothing_sure(biased, size):
     assert "more gold labels drawn at random" in freedive.report.as_text(run.report)
     with pytest.raises(InputError, match="between 0 and 1"):
         freedive.fit(frame, rules, precision=95)
+
+
+def test_without_random_gold_no_label_claims_more_than_rules_can_show(biased):
+    run = freedive.fit(*biased)
+    for labels in (run.labels, freedive.predict(run, biased[0])):
+        assert 0.89 < labels["confidence"].max() <= 0.9

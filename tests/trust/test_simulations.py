@@ -108,5 +108,5 @@ def test_calibration_keeps_the_label_the_order_and_the_sum(k, slope, shift):
 def test_calibration_finds_how_often_sure_labels_are_right():
     random = np.random.default_rng(0)
     proba = np.tile([0.95, 0.05], (1_000, 1))
-    found = Calibration.fit(proba, 1 * (random.random(1_000) > 0.72))
+    found = Calibration.fit(proba, 1 * (random.random(1_000) > 0.72), 1_000)
     assert found.apply(proba)[0, 0] == pytest.approx(0.72, abs=0.03)

@@ -74,13 +74,12 @@ class Learning:
         proba[sample.is_gold] = model.gold_proba_
         return model, proba
 
-    def calibration(self, model: Any, proba: np.ndarray) -> Calibration | None:
-        """Fit the confidence to the random gold labels, if there are any."""
-        random, scheme = self.sample.gold_random, self.scheme
-        if model.gold_not_random_ or not random.any():
-            return None
+    def calibration(self, model: Any, proba: np.ndarray) -> Calibration:
+        """Fit the confidence to the random gold labels, however few they are."""
+        random, scheme = self.sample.gold_random & (not model.gold_not_random_), self.scheme
         truth = scheme.choices(scheme.flags(self.sample.gold[random], proba.shape[1]).astype(float))
-        return Calibration.fit(scheme.choices(proba[random]), truth.argmax(axis=1))
+        choices, free = scheme.choices(proba[random]), 0 if scheme.multilabel else -1
+        return Calibration.fit(choices, truth.argmax(axis=1), int(random.sum()), free)
 
     def _model(self) -> Any:
         return self.scheme.model(

@@ -218,13 +218,14 @@ class Workspace:
         classifier = self._classifier(learning, model, proba, survey.documents).with_encoder(
             encoder
         )
-        proba, shifts = classifier.calibrated(proba), None
-        if classifier.calibration:
+        raw, proba, shifts = proba, classifier.calibrated(proba), None
+        if sample.gold_random.any() and not model.gold_not_random_:
             shifts, (few, stands_for, by_folds) = np.zeros_like(proba), model.folds_
             shifts[few] = stands_for[:, None] * (classifier.calibrated(by_folds) - proba[few])
         found = scored(
             sample, classifier, proba, answers, None if shifts is None else proba + shifts
         )
+        found = replace(found, raw=raw)
         units = drawn_units(found, weights, split)
         classifier = replace(classifier, guarantee=guarantee(self._precision, found, units))
         notes = (*self._chunks.notes, *survey.notes(), *self._notes(rules, encoder))

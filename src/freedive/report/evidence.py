@@ -16,7 +16,7 @@ def text_logits(fit: Fit, scored: Scored) -> np.ndarray:
     """
     rows = np.arange(0, len(fit.weights), 1 + fit.sample.proba.size // MAX_CELLS)
     own, usual = (
-        scored.scheme.beyond_votes(fit.model, part.votes, part.proba)
+        scored.scheme.beyond_votes(fit.model, part.votes, part.uncalibrated)
         for part in (scored, fit.sample.take(rows))
     )
     return own - np.average(usual, axis=0, weights=fit.weights[rows])
@@ -47,6 +47,6 @@ def margins(fit: Fit, scored: Scored) -> tuple[np.ndarray, np.ndarray, np.ndarra
     by_votes = added[cells, best[of]] - added[cells, second[of]]
     by_text, total = (
         logits[rows, best] - logits[rows, second]
-        for logits in (text_logits(fit, scored), log(scored.proba))
+        for logits in (text_logits(fit, scored), log(scored.uncalibrated))
     )
     return second, by_votes, by_text, total - by_text - np.bincount(of, by_votes, len(rows))

@@ -89,6 +89,8 @@ class Scored(Voted):
     answers : labels, or None if there is no teacher
     steady : array like `proba`, or None if there are no random gold labels
         Probabilities whose sums are those of the cross-validation's fits, for class shares.
+    raw : array like `proba`, or None
+        The same before it was calibrated, which is what the votes and the text add up to.
     """
 
     proba: np.ndarray
@@ -97,6 +99,7 @@ class Scored(Voted):
     default: int | None = None
     answers: np.ndarray | None = None
     steady: np.ndarray | None = None
+    raw: np.ndarray | None = None
 
     def take(self, rows: np.ndarray) -> Self:
         """Select rows by their positions or by a mask."""
@@ -109,6 +112,10 @@ class Scored(Voted):
         return replace(
             self, **{n: x[rows] for n, x in parts.items() if n not in same and x is not None}
         )
+
+    @property
+    def uncalibrated(self) -> np.ndarray:
+        return self.proba if self.raw is None else self.raw
 
     def flags(self, labels: np.ndarray) -> np.ndarray:
         """Turn labels into a flag for each row and class."""

@@ -53,7 +53,7 @@ def estimate_shares(sums: Sums, draw: Draw) -> tuple[np.ndarray, np.ndarray, np.
     >>> sums = Sums(1000, 1000, 1000, np.array([300.0]), np.array([300.0]))
     >>> draw = Draw(np.ones(100), np.r_[np.ones(10), np.zeros(90)][:, None], np.arange(100))
     >>> np.round(estimate_shares(sums, draw), 2).ravel().tolist()
-    [0.4, 0.34, 0.46]
+    [0.4, 0.34, 0.47]
     """
     mean, total = sums.proba / sums.weight, draw.weights.sum()
     if not total:
