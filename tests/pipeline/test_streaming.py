@@ -7,7 +7,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import freedive
-from freedive import InputError, KeywordRule, features, labeling_function
+from freedive import InputError, KeywordRule, labeling_function
 from freedive.pipeline import sampling
 from freedive.storage import cache
 
@@ -57,26 +57,27 @@ def test_an_error_counts_rows_from_the_start_of_the_corpus(big):
         freedive.label(big[0], [fragile])
 
 
-def test_the_cache_changes_no_result_and_is_rebuilt(topics, monkeypatch):
-    frame, rules = topics(300)
-    fresh = freedive.label(frame, rules[1:], cache=False)
+def test_the_cache_changes_no_result_and_is_rebuilt(tmp_path, monkeypatch):
+    for name in "ab":
+        (tmp_path / f"{name}.html").write_text(f"<p>A cheap watch for {name}. " * 50)
+    rules = freedive.RuleSet([freedive.KeywordRule("watch", "spam", ["for a"])], default="ham")
+    pages = sorted(tmp_path.glob("*.html"))
+    fresh = freedive.label(pages, rules, cache=False)
     folder = Path(os.environ["FREEDIVE_CACHE"])
     assert not list(folder.iterdir())
-    freedive.label(frame, rules)
-    with monkeypatch.context() as patch:
-        patch.setattr(features, "vectorize", None)
-        assert_frame_equal(freedive.label(frame, rules[1:]), fresh, check_exact=True)
-    [entry] = folder.iterdir()
+    freedive.label(pages, rules)
+    entry, _ = folder.iterdir()
     whole = entry.read_bytes()
-    entry.write_bytes(whole[:999] + bytes(999) + whole[1998:])
-    assert_frame_equal(freedive.label(frame, rules[1:]), fresh, check_exact=True)
+    entry.write_bytes(whole[:20] + bytes(20) + whole[40:])
+    assert_frame_equal(freedive.label(pages, rules), fresh, check_exact=True)
     assert entry.read_bytes() == whole
     monkeypatch.setattr(cache, "MAX_BYTES", len(whole) * 1.5)
-    freedive.label(frame[1:], rules)
+    cache.trim_cache()
     assert len(list(folder.iterdir())) == 1
-    assert not entry.exists()
 
 
-def test_a_cache_that_cannot_be_written_only_costs_time(topics, write, monkeypatch):
+def test_a_cache_that_cannot_be_written_only_costs_time(write, monkeypatch):
     monkeypatch.setenv("FREEDIVE_CACHE", str(write("a-file", "")))
-    assert freedive.label(*topics(100)).height == 100
+    pages = [write("a.html", "<p>cheap watch"), write("b.html", "<p>old watch")]
+    rules = freedive.RuleSet([freedive.KeywordRule("cheap", "spam", ["cheap"])], default="ham")
+    assert freedive.label(pages, rules)["label"].to_list() == ["spam", "ham"]

@@ -1,5 +1,6 @@
 """`freedive label`, `predict`, `suggest` and `workbench`."""
 
+import gc
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -129,6 +130,7 @@ def workbench(
     from freedive.workbench import Bench, serve
 
     del arguments["port"], arguments["browser"]
+    gc.set_threshold(10_000)  # a server, unlike a job, lives long enough to gather garbage
     serve(Bench(**arguments), port, browser)
 
 

@@ -79,7 +79,7 @@ Precision = Annotated[
 Format = Annotated[str, Option(metavar="csv|parquet", help="The labels' format.")]
 Multilabel = Annotated[bool, Option("--multilabel", help="Decide each class on its own.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
-Cache = Annotated[bool, Option(help="Keep extracted texts, features and answers between runs.")]
+Cache = Annotated[bool, Option(help="Keep extracted texts, embeddings and answers between runs.")]
 
 
 READING = {"text": Text, "id": Id, "columns": Columns, "encoding": Encoding, "sheet": Sheet}

@@ -78,7 +78,7 @@ class Corpus:
     def chunks(
         self, columns: Iterable[str] | None = None, typed: bool = True
     ) -> Iterator[pl.DataFrame]:
-        """Yield the documents, up to 50,000 or about 32 MB of text at a time.
+        """Yield the documents, up to 25,000 or about 16 MB of text at a time.
 
         Every pass has the same boundaries, and a column has one type in every chunk.
 

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -13,6 +14,7 @@ from freedive.corpus.headers import check_stated_columns, extent, text_position
 from freedive.corpus.limits import MAX_DOCUMENT_BYTES, too_large
 from freedive.corpus.sources import FileSource, Hints, batched, numbered
 from freedive.errors import InputError
+from freedive.workers.threads import map_in_threads
 
 HEAD_CHARACTERS = 2**17
 
@@ -44,7 +46,7 @@ class DelimitedFile(FileSource):
     def _choose_reader(self, header_is_quoted: bool) -> Callable[[], Iterator[pl.DataFrame]]:
         """Look at the whole file, since one stray quote anywhere could swallow many rows."""
         dialect = self.dialect
-        regular = not dialect.spaced and all(map(dialect.is_regular, self._row_blocks()))
+        regular = not dialect.spaced and all(map_in_threads(dialect.is_regular, self._row_blocks()))
         # Tabs are often written with no quoting at all, so there even paired quotes may be text.
         if (
             (dialect.separator == "\t" or not regular)
@@ -59,10 +61,10 @@ class DelimitedFile(FileSource):
         return self._read_regular if regular else self._read_irregular
 
     def _read_regular(self) -> Iterator[pl.DataFrame]:
-        return (self._parse(block, '"') for block in self._row_blocks())
+        return map_in_threads(partial(self._parse, quote='"'), self._row_blocks(), 2)
 
     def _read_unquoted(self) -> Iterator[pl.DataFrame]:
-        return (self._parse(block, None) for block in self._lines())
+        return map_in_threads(partial(self._parse, quote=None), self._lines(), 2)
 
     def _read_irregular(self) -> Iterator[pl.DataFrame]:
         for rows in batched(self._rows(), lambda row: sum(map(len, filter(None, row)))):

@@ -9,8 +9,8 @@ MAX_EXPANSION = 200  # of an archive or a compressed file
 MAX_MEMBERS = 1_000_000  # of an archive
 
 BATCH_BYTES = 4 * MB  # what a reader parses at a time
-CHUNK_BYTES = 32 * MB  # of text
-CHUNK_ROWS = 50_000
+CHUNK_BYTES = 16 * MB  # of text
+CHUNK_ROWS = 25_000
 KEPT_BYTES = 64 * MB  # a corpus up to this size stays in memory between passes
 
 

@@ -116,18 +116,6 @@ class TextVectors:
     def __getitem__(self, rows: np.ndarray) -> Self:
         return type(self)(self.space, self.matrix[rows])
 
-    def to_state(self) -> State:
-        cells = self.matrix.data, self.matrix.indices, self.matrix.indptr
-        return {"space": self.space.to_state(), "cells": cells}
-
-    @classmethod
-    def from_state(cls, state: State) -> Self:
-        """Rebuild saved vectors. A `ValueError` means that the state was altered."""
-        space, cells = TextSpace.from_state(state["space"]), state["cells"]
-        matrix = sp.csr_array(cells, shape=(len(cells[2]) - 1, len(space.terms)), dtype=np.float32)
-        matrix.check_format(full_check=True)
-        return cls(space, matrix)
-
 
 def vectorize(texts: Any) -> TextVectors:
     """Find the terms that at least two texts share, and return the texts' vectors.
@@ -156,7 +144,8 @@ def vectorize(texts: Any) -> TextVectors:
         terms = np.sort(terms[np.argsort(-frequency[terms], kind="stable")[:MAX_TERMS]])
     idf = 1 + np.log((1 + len(column)) / (1 + frequency[terms]))
     space = TextSpace(terms, idf.astype(np.float32))
-    blocks = list(map_in_threads(space.weigh, blocks))
+    # Each block of counts is let go as soon as it is weighed.
+    blocks = list(map_in_threads(space.weigh, (blocks.pop(0) for _ in range(len(blocks)))))
     return TextVectors(space, sp.vstack(blocks, format="csr"))
 
 
@@ -165,4 +154,4 @@ def _by_block(texts: pl.Series, function: Callable[[pl.Series], T]) -> list[T]:
     ends = np.cumsum(texts.str.len_bytes().fill_null(0).to_numpy(), dtype=np.int64)
     cuts = np.flatnonzero(np.diff(ends // BLOCK_BYTES)) + 1
     blocks = [texts[start:stop] for start, stop in pairwise([0, *cuts.tolist(), len(texts)])]
-    return [function(texts)] if len(blocks) == 1 else list(map_in_threads(function, blocks))
+    return list(map_in_threads(function, blocks))

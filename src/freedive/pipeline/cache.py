@@ -1,17 +1,13 @@
-"""Text vectors and embeddings, kept between runs under a hash of what they were made from."""
+"""Embeddings, kept between runs under a hash of what they were made from."""
 
 import hashlib
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from freedive import features, storage
-from freedive.errors import InputError
-from freedive.storage.cache import KeptValues, cache_folder, trim_cache
+from freedive import features
+from freedive.storage.cache import KeptValues, trim_cache
 
 
 @dataclass(frozen=True)
@@ -19,26 +15,6 @@ class Cache:
     """Results are the same with or without it: a damaged or unwritable cache only costs time."""
 
     enabled: bool = True
-
-    def vectors(self, texts: pl.Series) -> features.TextVectors:
-        """Return the texts' vectors, which depend on all of them."""
-        if not self.enabled:
-            return features.vectorize(texts)
-        digest = hashlib.sha256(_method() + f"vectors {len(texts)}".encode())
-        digest.update(texts.str.len_bytes().to_numpy().tobytes())
-        digest.update(texts.str.join().cast(pl.Binary).item())
-        name = f"{digest.hexdigest()}.cache"
-        with suppress(OSError, InputError):
-            vectors = storage.load(
-                path := cache_folder() / name, name, features.TextVectors.from_state
-            )
-            path.touch()
-            return vectors
-        vectors = features.vectorize(texts)
-        with suppress(OSError, InputError):
-            storage.save(cache_folder() / name, name, vectors.to_state())
-            trim_cache()
-        return vectors
 
     def embeddings(self, texts: pl.Series, encoder: "features.Encoder") -> np.ndarray:
         """Return the texts' embeddings, each of which is kept on its own.
@@ -60,10 +36,3 @@ class Cache:
         return np.frombuffer(b"".join(map(found.__getitem__, keys)), np.float32).reshape(
             len(keys), -1
         )
-
-
-@cache
-def _method() -> bytes:
-    """Hash the code that makes features, so that a change to it retires what it made."""
-    files = sorted(Path(features.__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()

@@ -160,6 +160,8 @@ class Chunks(ABC):
     poll: Poll
     asked: list[str]  # the columns that were wanted beside the rules' own
     files: tuple[Path, ...] = ()
+    # Whether steps may run in other threads. An encoder's would be too long to wait for at a ^C.
+    overlaps = False
 
     @property
     def notes(self) -> list[str]:

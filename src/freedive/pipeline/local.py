@@ -16,6 +16,7 @@ from freedive.errors import InputError, RowError
 from freedive.pipeline.chunks import Chunk, Chunks, Layout, Poll, T
 from freedive.rules import Ballots, RuleSet
 from freedive.workers.frames import is_from, to_pandas
+from freedive.workers.threads import map_in_threads
 
 
 class LocalChunks(Chunks):
@@ -53,7 +54,7 @@ class LocalChunks(Chunks):
         self._columns, self._cast = columns, dict(self._cast)
 
     def each(self, step: Callable[[Chunk], T], doing: str) -> Iterator[T]:
-        run: Any = map
+        run: Any = map_in_threads if self.overlaps and not self.poll.rules.functions else map
         if self._scheduler is not None:
             from freedive.workers.dask import map_on_cluster
 

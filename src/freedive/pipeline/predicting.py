@@ -92,6 +92,7 @@ class Prediction:
         self._schema = columns.schema(model.rules.classes, model.guarantee is not None)
         types = {name: TYPES[kind] for name, kind in model.types.items()}
         self._chunks = chunks.voted(model.rules, columns.needed, model.text, types)
+        self._chunks.overlaps = model.encoder is None
         self._step = partial(_predict, model, Cache(arguments["cache"]), columns, self._schema)
 
     @property

@@ -298,6 +298,7 @@ class Workspace:
                 self._chunks.voted(self.rules, columns),
                 (self.rules, columns),
             )
+        self._chunks.overlaps = not (self._encoder or self.rules.descriptions)
         survey = take_survey(self._chunks, self._gold, self._truth)
         known = self._gold.located(survey.gold.matches), self._truth.located(survey.truth.matches)
         if self.rules.rules and not survey.answers and not self.rules.descriptions:
@@ -327,7 +328,7 @@ class Workspace:
         rows = np.concatenate([part.rows for part in parts])
         sample = Voted.concatenate([part.documents for part in parts])
         if not np.array_equal(rows, self._sample_rows):
-            self.vectors = self._cache.vectors(sample.texts)
+            self.vectors = features.vectorize(sample.texts)
             self._sample_rows, self._embeddings = rows, None
         return rows, np.concatenate([part.weights for part in parts]), sample
 

@@ -15,17 +15,17 @@ def text_logits(fit: Fit, scored: Scored) -> np.ndarray:
     fit's own, so a text is judged by a model that did not learn from it.
     """
     rows = np.arange(0, len(fit.weights), 1 + fit.sample.proba.size // MAX_CELLS)
-    own, usual = (
-        scored.scheme.beyond_votes(fit.model, part.votes, part.uncalibrated)
-        for part in (scored, fit.sample.take(rows))
+    own = scored.scheme.beyond_votes(fit.model, scored.votes, scored.uncalibrated)
+    usual = scored.scheme.beyond_votes(
+        fit.model, fit.sample.votes[rows], fit.sample.uncalibrated[rows]
     )
     return own - np.average(usual, axis=0, weights=fit.weights[rows])
 
 
 def objections(fit: Fit) -> np.ndarray:
     """Say for each of the sample's votes whether the text speaks against it."""
-    scored = fit.sample.take(fit.sample.votes.covered)
-    votes, logits = scored.votes, scored.scheme.against_others(fit.model, text_logits(fit, scored))
+    scored, votes = fit.sample, fit.sample.votes
+    logits = scored.scheme.against_others(fit.model, text_logits(fit, scored))
     lean = logits[votes.rows, votes.outcomes.label[votes.indices]]
     return np.where(votes.outcomes.negated[votes.indices], lean, -lean) > 1e-6
 

@@ -13,7 +13,7 @@ from freedive.errors import InputError
 from freedive.features import words
 from freedive.features.spelling import fold_case
 from freedive.workers.compiling import compiled
-from freedive.workers.threads import map_in_threads, thread_count
+from freedive.workers.threads import map_in_threads
 
 THREAD_BYTES = 2**21  # of text, that are worth a thread
 _SPACE = 32
@@ -71,7 +71,7 @@ class KeywordMatcher:
         of the folded text.
         """
         packed = self.pack(texts) if isinstance(texts, pl.Series) else texts
-        parts = min(len(packed.joined) // THREAD_BYTES + 1, thread_count())
+        parts = len(packed.joined) // THREAD_BYTES + 1
         cuts = np.linspace(0, len(packed.bounds) - 1, parts + 1).astype(int)
 
         def scan(rows: tuple[int, int]) -> np.ndarray:
@@ -79,7 +79,7 @@ class KeywordMatcher:
             hits[0] += rows[0]
             return hits
 
-        row, position, start, end = np.hstack(list(map_in_threads(scan, pairwise(cuts), parts)))
+        row, position, start, end = np.hstack(list(map_in_threads(scan, pairwise(cuts))))
         keyword = self._keywords[position]
         return pl.DataFrame({"row": row, "keyword": keyword, "start": start, "end": end})
 
@@ -99,10 +99,8 @@ class KeywordMatcher:
         trie = self._pairs, self._slots, self._stars, self._first
         inputs = np.frombuffer(joined, np.uint8), bounds, self._letters, *trie
         starts = np.empty(longest, np.int64)
-        count, room = (
-            (bounds[-1] - bounds[0]) // 16,
-            -1,
-        )  # a guess; pages that stay unused cost nothing
+        # The first count is a guess. Pages that stay unused cost nothing.
+        count, room = (bounds[-1] - bounds[0]) // 16, -1
         while count > room:
             hits, room = np.empty((4, count), np.int64), count
             count = _scan(*inputs, starts, hits)

@@ -22,7 +22,7 @@ from freedive.models.consensus.problem import Problem, Solution
 from freedive.models.consensus.rows import Rows
 from freedive.models.settings import Settings
 from freedive.votes import Outcomes, Votes
-from freedive.workers.threads import map_in_threads, thread_count
+from freedive.workers.threads import map_in_threads
 
 
 class ConsensusEstimator(BaseLabeler):
@@ -213,7 +213,7 @@ class ConsensusEstimator(BaseLabeler):
                 max(used),
             )
         work = partial(solve, rows=rows, settings=settings)
-        solutions = list(map_in_threads(work, problems, min(len(problems), thread_count())))
+        solutions = list(map_in_threads(work, problems))
         self._adopt(solutions, gold_proba, outcomes)
         self.gold_proba_, self.gold_not_random_ = self._join(gold_proba, outcomes), reason
         return lambda: [s.proba(p.votes) for p, s in zip(problems, solutions, strict=True)]

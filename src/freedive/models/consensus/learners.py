@@ -19,7 +19,7 @@ from freedive.models.consensus.keywords import Keywords
 from freedive.models.settings import Settings
 from freedive.models.sources.sample import TINY
 from freedive.workers.compiling import compiled
-from freedive.workers.threads import map_in_threads, thread_count
+from freedive.workers.threads import map_in_threads
 
 Block = tuple[slice, sp.csr_array]  # some rows of a matrix, and where they lie in it
 
@@ -218,7 +218,7 @@ def _row_blocks(matrix: sp.csr_array) -> list[Block]:
 
 
 def _each(work: Callable[[Block], np.ndarray], blocks: list[Block]) -> list[np.ndarray]:
-    return list(map_in_threads(work, blocks, min(len(blocks), thread_count())))
+    return list(map_in_threads(work, blocks))
 
 
 @compiled(fastmath=True, error_model="numpy")
