@@ -148,3 +148,16 @@ def test_without_random_gold_no_label_claims_more_than_rules_can_show(biased):
     run = freedive.fit(*biased)
     for labels in (run.labels, freedive.predict(run, biased[0])):
         assert 0.89 < labels["confidence"].max() <= 0.9
+
+
+@pytest.mark.parametrize("is_sorted", [True, False])
+def test_the_top_of_a_file_is_a_random_draw_only_if_the_file_is_shuffled(topics, is_sorted):
+    frame, rules = topics(1_000)
+    era = pl.int_range(pl.len()) // 250 if is_sorted else pl.int_range(pl.len()) % 4
+    frame = frame.sample(fraction=1, shuffle=True, seed=0).with_columns(
+        text=pl.format("{} era{} style{}", "text", era, era),
+        gold=pl.when(pl.int_range(pl.len()) < 120).then("kind"),
+    )
+    run = freedive.fit(frame, rules, gold="gold")
+    assert ("one part" in (run.report["gold_not_random"] or "")) == is_sorted
+    assert run.shares()["low"].has_nulls() == is_sorted

@@ -14,6 +14,7 @@ from freedive.report import Picked, Scored, Voted
 from freedive.report.scored import same
 from freedive.rules import RuleSet
 from freedive.trust import Calibration, Guarantee, sampling_units
+from freedive.trust.order import ONE_PART, lie_apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,21 +58,25 @@ class Learning:
         rows = np.arange(len(self.weights))
         return self.scheme.margin(self.guess(rows, self.weights, None)[0])
 
-    def fit(self, answers: np.ndarray | None) -> tuple[Any, np.ndarray]:
+    def fit(self, answers: np.ndarray | None, split: str | None) -> tuple[Any, np.ndarray]:
         """Return the model, and the sample's probabilities without its gold labels."""
         model, sample = self._model(), self.sample
+        units = drawn_units(sample, self.weights, split)
+        apart = lie_apart(self.vectors.matrix, self.weights, sample.gold_random, units)
         proba = model.fit_predict_proba(
             sample.votes,
             self.vectors,
             self.embeddings,
             sample.gold if sample.is_gold.any() else None,
-            gold_random=sample.gold_random,
+            gold_random=sample.gold_random & (not apart),
             gold_hard=sample.picked == Picked.HARD,
             weights=self.weights,
             descriptions=self.descriptions,
             answers=answers,
         )
         proba[sample.is_gold] = model.gold_proba_
+        if apart:
+            model.gold_not_random_ = ONE_PART
         return model, proba
 
     def calibration(self, model: Any, proba: np.ndarray) -> Calibration:
@@ -105,7 +110,7 @@ def describe(
     return Descriptions(texts, sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-12))
 
 
-def drawn_units(sample: Scored, weights: np.ndarray, split: str | None) -> np.ndarray:
+def drawn_units(sample: Voted, weights: np.ndarray, split: str | None) -> np.ndarray:
     """Number the random gold rows, so that those that were drawn together share a number."""
     if not (split and sample.gold_random.any()):
         return np.arange(sample.gold_random.sum())

@@ -213,7 +213,7 @@ class Workspace:
             question = Question(rules.classes, rules.described(), rules.default_class(), scheme)
             answers, asked = teach(self.teacher, question, self.budget, learning)
         with progress.step("Fitting the model"):
-            model, proba = learning.fit(answers)
+            model, proba = learning.fit(answers, split)
 
         classifier = self._classifier(learning, model, proba, survey.documents).with_encoder(
             encoder
