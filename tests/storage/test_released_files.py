@@ -16,17 +16,24 @@ import freedive
 from freedive import InputError, models, storage
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
-EXPECTED = json.loads((FIXTURES / "expected.json").read_text())
+EXPECTED = {
+    f"{file.parent.name}/{name}": proba
+    for file in sorted(FIXTURES.parent.glob("*/expected.json"))
+    for name, proba in json.loads(file.read_text()).items()
+}
 TEXTS = ["I was charged twice", "Où est mon parcel? 小包 😀", "no rule knows my username"]
 VOTES = np.array([[0, 0, -1], [-1, 1, 1], [0, -1, 1]])
 
 
 def use(name, path):
     """Load a file, and return the probabilities that it gives to three rows."""
+    name = name.partition("/")[2]
     if name.startswith("classifier"):
         labels = freedive.predict(path, pl.DataFrame({"text": TEXTS}))
         return labels.select(pl.selectors.starts_with("p_")).to_numpy()
     model = getattr(models, name.removesuffix("-texts")).load(path)
+    if name == "MultilabelModel":
+        return model.predict_proba(VOTES, TEXTS)
     if name.endswith("-texts"):
         return model.predict_proba(VOTES, TEXTS, np.eye(3)[:, :2])
     return model.predict_proba(1 * (VOTES >= 0) if name in ("SnorkelModel", "Voter") else VOTES)
@@ -34,7 +41,14 @@ def use(name, path):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_released_model_gives_the_same_probabilities(name):
-    np.testing.assert_allclose(use(name, FIXTURES / f"{name}.freedive"), EXPECTED[name], atol=1e-5)
+    found = use(name, FIXTURES.parent / f"{name}.freedive")
+    np.testing.assert_allclose(found, EXPECTED[name], atol=1e-3 if "encoder" in name else 1e-5)
+
+
+def test_a_released_model_marks_the_same_labels_as_sure():
+    path = FIXTURES.parent / "format-2" / "classifier-sure.freedive"
+    labels = freedive.predict(path, pl.DataFrame({"text": [TEXTS[0], "hello"]}))
+    assert labels["sure"].to_list() == [True, False]
 
 
 def test_a_released_network_and_its_trainer_open():
@@ -81,9 +95,9 @@ ODD = [None, True, -1, 0, 3, 10**9, 1e300, {"float": "nan"}, "", "x", [], [[1]],
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.parametrize("name", [name for name in EXPECTED if "encoder" not in name])
 def test_an_altered_manifest_is_refused_or_still_works(name, tmp_path):
-    with zipfile.ZipFile(FIXTURES / f"{name}.freedive") as archive:
+    with zipfile.ZipFile(FIXTURES.parent / f"{name}.freedive") as archive:
         members = {member: archive.read(member) for member in archive.namelist()}
     whole, chance = json.loads(members.pop("freedive.json")), random.Random(0)
     others = ODD + [{"array": member} for member in members]

@@ -1,7 +1,9 @@
 """The two files are the state, and the server is private."""
 
 import json
+import resource
 import socket
+import sys
 import time
 from pathlib import Path
 
@@ -227,3 +229,22 @@ def test_a_kill_loses_nothing(start, tickets):
     assert running.call("answer", key="T003", names=["billing"], picked="chosen") is None
     running.process.kill()
     assert start(tickets).settled()["gold"] == [["T003", [0]]]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it limits another process")
+def test_a_full_disk_gives_a_message_and_leaves_the_files_whole(start, tickets, tmp_path):
+    running = start(tickets)
+    for name, key in (("billing", "T003"), ("account", "T001")):
+        running.call("save-class", name=name, sentences=[])
+        running.settled()
+        running.call("answer", key=key, names=[name], picked="chosen")
+    running.settled()
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    resource.prlimit(running.process.pid, resource.RLIMIT_FSIZE, (9, resource.RLIM_INFINITY))
+    assert running.call("answer", key="T002", names=["billing"], picked="chosen")["error"]
+    assert running.call("save-class", name="delivery", sentences=[])["error"]
+    running.call("export")
+    state = running.settled()
+    assert state["error"]
+    assert len(state["gold"]) == 2
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -76,7 +76,7 @@ def fold(name: str) -> str:
 
 def number_in(label: object) -> int | None:
     """Return the whole number that a label spells, as 3, "3" and "3.0" do, or None for a name."""
-    return int(key) if (key := _key(label)).isdecimal() else None
+    return int(key) if re.fullmatch(r"\d{1,18}", key := _key(label)) else None
 
 
 def _key(name: object) -> str:

@@ -197,12 +197,17 @@ class Classifier:
         ):
             raise ValueError("the rules are not the model's")
         parts: State = {
-            name: state.get(name) and part(**state[name]) for name, part in PARTS.items()
+            name: None if state.get(name) is None else part(**state[name])
+            for name, part in PARTS.items()
         }
         self = cls(rules, model, **(state | parts))
         numbers = [x for part in parts.values() if part for x in vars(part).values()]
         if not all(x is None or np.isfinite(x).all() for x in numbers):
             raise ValueError("a number is not finite")
+        if self.calibration:
+            self.calibration.check()
+        if self.guarantee and np.ndim(self.guarantee.threshold):
+            raise ValueError("the threshold is not a number")
         names = (
             self.text,
             *as_tuple(self.id),

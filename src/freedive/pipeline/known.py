@@ -13,6 +13,7 @@ from freedive.classes import Classes, is_blank
 from freedive.corpus import find_column, read_table, to_polars, unescape
 from freedive.corpus.columns import matching
 from freedive.corpus.identity import document_ids
+from freedive.corpus.sources import first_line
 from freedive.errors import InputError, listing
 from freedive.features.spelling import tidy
 from freedive.models.schemes import Scheme
@@ -127,15 +128,14 @@ def find_known(given: Any, role: str, layout: Layout, encoding: str | None) -> K
         )
     table = read_table(given, encoding=encoding, ids=layout.id_columns, lists=True)
     names = unescape(pl.Series(table.columns))
-    table = pl.DataFrame(
-        list(
-            map(
-                _cells,
-                from_tool(table.rename(dict(zip(table.columns, names, strict=True))), layout.text),
-            )
-        )
-    )
-    return replace(_from_table(table, role, str(given), layout), file=Path(given))
+    table = table.rename(dict(zip(table.columns, names, strict=True)))
+    try:
+        table = pl.DataFrame(list(map(_cells, from_tool(table, layout.text))))
+        return replace(_from_table(table, role, str(given), layout), file=Path(given))
+    except (pl.exceptions.PolarsError, TypeError, AttributeError) as error:  # JSON of another shape
+        raise InputError(
+            f"{given}: an id, a text or a label cannot be read ({first_line(error)})."
+        ) from error
 
 
 @dataclass(frozen=True, eq=False)

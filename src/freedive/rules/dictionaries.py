@@ -31,17 +31,17 @@ def read_dictionary(path: Path) -> list[KeywordRule]:
 
 def _liwc(path: Path) -> Iterator[tuple[str, str]]:
     """Between two lines of "%" stand the classes' numbers and names. Then each word has numbers."""
-    names: dict[int, str] = {}
+    names: dict[str, str] = {}
     marks = 0
     for number, line in enumerate(map(str.strip, read_text(path).split("\n")), 1):
         if line.startswith("%"):
             marks += 1
         elif marks == 1 and (found := re.fullmatch(r"(\d+)\s+(.+?)(\s+\(.*\))?", line)):
-            names[int(found[1])] = found[2]
+            names[found[1].lstrip("0")] = found[2]
         elif line:
             word, *codes = line.split("\t") if "\t" in line else re.split(r"\s(?=[\d\s]*$)", line)
             # A class that depends on the next word, such as <of>131/125, is passed over.
-            own = [int(code) for part in codes for code in part.split() if code.isdecimal()]
+            own = [code.lstrip("0") for part in codes for code in part.split() if code.isdecimal()]
             if marks < 2 or not codes or not names.keys() >= set(own):
                 raise InputError(
                     f"{path}, line {number}: expected the classes' numbers and names between two "

@@ -217,7 +217,7 @@ class RuleSet:
         kinds = {**KINDS, "function": MissingFunction}
         for rule in state["rules"]:
             if rule["kind"] == "keywords":
-                rule.setdefault("format1", True)
+                rule["format1"] = rule.get("format1", True) is True
         rules = [kinds[rule.pop("kind")](**rule) for rule in state["rules"]]
         settings = list(state["classes"]), state["default"], state["balance"]
         return cls(rules, *settings, state.get("descriptions"), listed=state["listed"])

@@ -48,6 +48,12 @@ class Calibration:
             float(np.exp(SLOPE_DOUBT * point[0])), float(SHIFT_DOUBT * point[1]), ceiling, free
         )
 
+    def check(self) -> None:
+        """Raise a `ValueError` if this is no such curve, as in a file that was altered."""
+        is_plain = all(type(x) in (int, float) for x in vars(self).values())
+        if not (is_plain and 0 < self.slope < 10 and KNEE < self.ceiling <= 1):
+            raise ValueError("the calibration is no rising curve")
+
     def apply(self, choices: np.ndarray) -> np.ndarray:
         """Move the top option along the curve. The others share the rest, and stay below it."""
         k, cells = choices.shape[1], (np.arange(len(choices)), choices.argmax(axis=1))
