@@ -54,17 +54,23 @@ def self_train(
             parts = [f * lesson.scores for f, lesson in zip(factors, lessons, strict=True)]
             says, described = _says(evidence, parts, likeness, logits, balance.shares)
         read, context, slopes = np.zeros_like(claims), np.zeros_like(claims), []
+        by_features = np.zeros_like(claims)
         for learner, lesson, factor, say in zip(learners, lessons, factors, says, strict=True):
             factor = min(factor, learner.most_weight)
             # Where there are no features, the terms have the whole say.
             own_say = say if has_features.all() else np.where(has_features, np.float32(say), 1)
-            read += factor * own_say * lesson.scores
+            read += (part := factor * own_say * lesson.scores)
+            if isinstance(learner, FeatureLearner):
+                by_features += part
             context += factor * own_say * lesson.context
             slopes.append(factor * say * lesson.slopes)
         if likeness is not None and described:
             read += described * likeness.scores
+            by_features += described * likeness.scores
             slopes[-1] += described * likeness.slopes
-        balance.follow(logits.voted, read, context)
+        # Beside a default class, the sizes come from the rows that the rules miss.
+        midway = _midway(by_features, masses) if problem.default is None else 0
+        balance.follow(logits.voted, read - midway, context)
         logits = replace(evidence.voted(balance.shares), read=read, slopes=slopes)
         # A text that predicts the votes worse than at first has drifted to another theme, such as
         # the author or the year. It then learns less from itself, and more from the rules again.
@@ -74,6 +80,18 @@ def self_train(
 
     sharpening = settings.sharpening ** (-1 if problem.guesses_default else 1)
     return evidence.sparing_votes(logits.scaled(1, sharpening), balance.shares)
+
+
+def _midway(scores: np.ndarray, masses: np.ndarray) -> np.ndarray:
+    """Return each class's score halfway between its own mean row and the mean of the classes.
+
+    Less that, linear scores are log likelihoods, as in linear discriminant analysis. As they come,
+    they are 0 at the corpus's mean, which lies inside a large class: a small class would take a
+    part of that one in every round, until all were the same size.
+    """
+    labels = masses / (masses.sum(axis=0) + np.float32(1e-9))
+    means = scores @ labels.T / (labels.sum(axis=1) + np.float32(1e-9))  # a column for each class
+    return (np.diag(means) + means.mean(axis=1))[:, None] / 2
 
 
 def _has_features(evidence: Evidence) -> np.ndarray:
