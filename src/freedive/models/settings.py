@@ -84,7 +84,7 @@ class Settings:
     evenness: float = 0.2
     growth: float = 4.6
     reach: float = 12.0
-    description_weight: float = 0.8
+    description_weight: float = 0.5
     gold_weight: float = 4.0
     vote_doubt: float = 0.7
     term_doubt: float = 2.8

@@ -191,3 +191,11 @@ def test_any_input_gives_distributions(rows, with_gold, with_features):
     fitted = model.fit_predict_proba(votes, texts, features, gold if with_gold else None)
     for proba in (fitted, model.predict_proba(votes, texts, features)):
         np.testing.assert_allclose(proba.sum(axis=1), 1, atol=1e-5)
+
+
+def test_features_leave_small_classes_small():
+    votes, _, truth = corpus([16, 16, 1, 1], recall=0.1, noise=0.005)
+    rng = np.random.default_rng(0)
+    features = 0.6 * rng.normal(size=(4, 30))[truth] + rng.normal(size=(len(truth), 30))
+    labels = ConsensusModel().fit_predict_proba(votes, features=features).argmax(axis=1)
+    assert (labels >= 2).mean() < 1.5 * (truth >= 2).mean()
