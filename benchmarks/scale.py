@@ -1,6 +1,6 @@
 """How `freedive label` grows, what sampling costs, and what the cache saves on a second run.
 
-python benchmarks/scale.py [rows] [rules] [classes] [sampling] [rerun]
+python benchmarks/scale.py [rows] [rules] [classes] [length] [gold] [sampling] [rerun]
 """
 
 import os
@@ -48,6 +48,27 @@ def classes():
         label_news(f"{count} classes", 100_000, dealt)
 
 
+def length():
+    Path("rules.toml").write_text(texts.as_toml(texts.keyword_rules()))
+    for items in (10, 100):
+        pl.DataFrame({"text": texts.news(5_000, items)[0]}).write_csv("news.csv")
+        for more in ([], ["--split", "sentences"]):
+            title = f"5,000 documents of {items} items {' '.join(more)}"
+            label(title, "news.csv", "--rules", "rules.toml", *more)
+
+
+def gold():
+    Path("rules.toml").write_text(texts.as_toml(texts.keyword_rules()))
+    documents, truth = texts.news(100_000, items=1)
+    for count in (200, 2_000, 20_000):
+        row = pl.int_range(pl.len())
+        frame = pl.DataFrame({"text": documents, "gold": truth})
+        known = {"gold": pl.when(row < count).then("gold"), "group": row % (count // 10)}
+        frame.with_columns(**known).write_csv("news.csv")
+        more = "--gold", "gold", "--by", "group", "--precision", "0.9"
+        label(f"{count:,} gold labels, ten a group", "news.csv", "--rules", "rules.toml", *more)
+
+
 def sampling():
     import freedive
     from freedive.pipeline import sampling
@@ -80,6 +101,6 @@ def rerun():
 if __name__ == "__main__":
     os.environ["FREEDIVE_CACHE"] = "cache"
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        for part in (rows, rules, classes, rerun, sampling):
+        for part in (rows, rules, classes, length, gold, rerun, sampling):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part()
