@@ -75,7 +75,8 @@ def test_gold_follows_its_document_when_a_corpus_with_no_ids_is_sorted(topics):
 @pytest.mark.parametrize("picked", [None, "random"])
 def test_gold_that_is_no_random_draw_gives_no_score_and_says_why(topics, picked):
     frame, rules = topics(600)
-    gold = frame.filter(kind="bee")[:20].select("id", "kind")
+    frame = frame.sample(fraction=1, shuffle=True, seed=0)
+    gold = frame.filter(kind="bee").gather_every(10)[:20].select("id", "kind")
     gold = gold.with_columns(picked=pl.lit(picked)) if picked else gold
     run = freedive.fit(frame, rules, gold=gold)
     assert (run.report["gold"], run.report["random_gold"], run.report["scores"]) == (20, 0, None)

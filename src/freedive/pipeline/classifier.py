@@ -206,7 +206,7 @@ class Classifier:
             raise ValueError("a number is not finite")
         if self.calibration:
             self.calibration.check()
-        if self.guarantee and np.ndim(self.guarantee.threshold):
+        if self.guarantee and not isinstance(self.guarantee.threshold, float | int | None):
             raise ValueError("the threshold is not a number")
         names = (
             self.text,
