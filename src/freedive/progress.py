@@ -10,7 +10,7 @@ def step(
     description: str, total: int | None = None, shown: bool = True
 ) -> Iterator[Callable[[int], None]]:
     """Show a step while it runs, and yield a function that adds to its count of work done."""
-    if not (shown and sys.stderr.isatty()):
+    if not (shown and description and sys.stderr.isatty()):
         yield lambda done: None
         return
     from rich import progress

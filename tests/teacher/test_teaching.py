@@ -38,6 +38,20 @@ def test_answers_mend_a_wrong_rule_and_name_it(lesson):
     assert "ccuracy" not in freedive.report.as_text(taught.report)
 
 
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_function_gets_the_texts_as_they_are_written(lesson, tmp_path, saved):
+    frame, rules = lesson
+    tail = (
+        pl.when(pl.int_range(pl.len()) % 50 == 0).then(pl.lit(" ." * 26_000)).otherwise(pl.lit(""))
+    )
+    frame = frame.with_columns(pl.col("text") + " isn\u2019t\r\ncafe\u0301 " + tail)
+    frame.write_parquet(path := tmp_path / "corpus.parquet")
+    asked = []
+    run = freedive.fit(path if saved else frame, rules, teacher=knowing(frame, asked), budget=600)
+    assert sorted(asked) == sorted(frame["text"])
+    assert accuracy(run, frame) > 0.99
+
+
 def test_descriptions_and_a_teacher_need_no_rule_and_no_encoder(lesson):
     frame, asked = lesson[0], []
     rules = RuleSet([], descriptions=dict.fromkeys(["ant", "bee", "cat"], "An animal."))

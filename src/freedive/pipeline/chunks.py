@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -153,6 +154,12 @@ def _readable(frame: pl.DataFrame) -> np.ndarray:
     return frame[PROBLEM].is_null().to_numpy() if PROBLEM in frame else np.ones(frame.height, bool)
 
 
+def _written(rows: np.ndarray, chunk: Chunk) -> dict[int, str]:
+    own = np.intersect1d(rows, chunk.rows, assume_unique=True)
+    texts = chunk.frame[chunk.layout.text].gather(own - chunk.first_row).cast(pl.String)
+    return dict(zip(own.tolist(), texts, strict=True))
+
+
 class Chunks(ABC):
     """The steps of a job see one chunk at a time, so they run the same way on every subclass."""
 
@@ -201,12 +208,22 @@ class Chunks(ABC):
         """Say where a document is, for a message."""
         return f"row {row + 1:,}"
 
+    def written(self, rows: np.ndarray) -> list[str]:
+        """Return the texts at some positions, whole and as the corpus spells them."""
+        found: dict[int, str] = {}
+        for part in self.each(partial(_written, rows), ""):
+            found |= part
+        return [found[row] for row in rows.tolist()]
+
     @abstractmethod
     def _start(self, columns: list[str]) -> None: ...
 
     @abstractmethod
     def each(self, step: Callable[[Chunk], T], doing: str) -> Iterator[T]:
-        """Yield a step's result for every chunk, in order, holding only a few at a time."""
+        """Yield a step's result for every chunk, in order, holding only a few at a time.
+
+        `doing` is shown as the progress, unless it is empty.
+        """
 
     @abstractmethod
     def table(self, step: Callable[[Chunk], pl.DataFrame], schema: pl.Schema) -> Any:

@@ -1,5 +1,8 @@
 """Spend a budget of questions in rounds, with a refit before each."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from freedive import progress
@@ -17,10 +20,12 @@ def teach(
     question: Question,
     budget: int,
     learning: Learning,
+    written: Callable[[np.ndarray], list[str]],
 ) -> tuple[np.ndarray, Asked]:
     """Return the sample's answers as labels, and what was asked. The copies of a text share one.
 
     Answers from before count toward the budget, so that a rerun with other rules asks nothing.
+    `written` returns the texts of some of the sample's rows, as the corpus has them.
     """
     sample, weights = learning.sample, learning.weights
     texts, before = sample.texts, (teacher.calls, teacher.tokens)
@@ -48,7 +53,9 @@ def teach(
                     size,
                     not believed,
                 )
-                replies |= teacher.ask(question, texts.gather(pool[free][rows]).to_list(), advance)
+                rows = pool[free][rows]
+                chosen = texts.gather(rows).to_list()
+                replies |= teacher.ask(question, chosen, partial(written, rows), advance)
     rows = np.flatnonzero(askable & is_asked())
     said = [replies[text].said for text in texts.gather(rows)]
     asked = Asked(teacher.name, rows, said, teacher.calls - before[0], teacher.tokens - before[1])

@@ -211,7 +211,13 @@ class Workspace:
         learning = self._embedded(learning, encoder) if encoder else learning
         if self.teacher:
             question = Question(rules.classes, rules.described(), rules.default_class(), scheme)
-            answers, asked = teach(self.teacher, question, self.budget, learning)
+            answers, asked = teach(
+                self.teacher,
+                question,
+                self.budget,
+                learning,
+                lambda own: self._chunks.written(rows[own]),
+            )
         with progress.step("Fitting the model"):
             model, proba = learning.fit(answers, split)
 

@@ -60,9 +60,17 @@ class Teacher:
             print(f"Sending {documents:,} documents to {self.name}.", file=sys.stderr, flush=True)
 
     def ask(
-        self, question: Question, texts: list[str], advance: Callable[[int], None]
+        self,
+        question: Question,
+        texts: list[str],
+        written: Callable[[], list[str]],
+        advance: Callable[[int], None],
     ) -> dict[str, Reply]:
-        """Return the replies to new texts. One that the server refuses gets an empty reply."""
+        """Return the replies to new texts. One that the server refuses gets an empty reply.
+
+        `texts` are tidied and cut. A function may look its answers up by the text, so it gets
+        them as they are `written` in the corpus.
+        """
         known, store, given = self._known(question), self._store(question), self._given
 
         def keep(text: str, reply: Reply) -> None:
@@ -81,7 +89,7 @@ class Teacher:
                 kept = f" Its {len(known):,} answers so far are kept: run again to go on."
                 raise InputError(f"{error}{kept * bool(known and self._stores)}") from None
         else:
-            for text, answer in zip(texts, _answers(given, texts), strict=True):
+            for text, answer in zip(texts, _answers(given, written()), strict=True):
                 keep(text, Reply(answer))
         replies = {text: known.setdefault(text, Reply("")) for text in texts}
         self.calls += len(texts)
