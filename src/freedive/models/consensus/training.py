@@ -20,6 +20,7 @@ from freedive.models.consensus.logits import Logits
 from freedive.models.sources.sample import TINY, normalised, softmax
 
 MOST_LIKENESS = 4.0  # logits for a standard deviation: the rows that it picked itself suggest any
+STEP = 1 / 6  # see `_origin`
 
 
 def self_train(
@@ -69,8 +70,8 @@ def self_train(
             by_features += described * likeness.scores
             slopes[-1] += described * likeness.slopes
         # Beside a default class, the sizes come from the rows that the rules miss.
-        midway = _midway(by_features, masses) if problem.default is None else 0
-        balance.follow(logits.voted, read - midway, context)
+        origin = _origin(by_features, masses) if problem.default is None else 0
+        balance.follow(logits.voted, read - origin, context)
         logits = replace(evidence.voted(balance.shares), read=read, slopes=slopes)
         # A text that predicts the votes worse than at first has drifted to another theme, such as
         # the author or the year. It then learns less from itself, and more from the rules again.
@@ -82,16 +83,17 @@ def self_train(
     return evidence.sparing_votes(logits.scaled(1, sharpening), balance.shares)
 
 
-def _midway(scores: np.ndarray, masses: np.ndarray) -> np.ndarray:
-    """Return each class's score halfway between its own mean row and the mean of the classes.
+def _origin(scores: np.ndarray, masses: np.ndarray) -> np.ndarray:
+    """Return each class's score at the mean of the classes, moved a step toward its own mean row.
 
-    Less that, linear scores are log likelihoods, as in linear discriminant analysis. As they come,
-    they are 0 at the corpus's mean, which lies inside a large class: a small class would take a
-    part of that one in every round, until all were the same size.
+    As they come, linear scores are 0 at the corpus's mean, which lies inside a large class: a small
+    class would take a part of that one in every round, until all were the same size. Linear
+    discriminant analysis goes half of the way. `STEP` is less, since the labels are the scores'
+    own, and a small class's mean is noisy.
     """
     labels = masses / (masses.sum(axis=0) + np.float32(1e-9))
     means = scores @ labels.T / (labels.sum(axis=1) + np.float32(1e-9))  # a column for each class
-    return (np.diag(means) + means.mean(axis=1))[:, None] / 2
+    return (STEP * np.diag(means) + (1 - STEP) * means.mean(axis=1))[:, None]
 
 
 def _has_features(evidence: Evidence) -> np.ndarray:
