@@ -195,3 +195,26 @@ def test_a_column_is_numeric_only_if_nothing_is_lost(write, tiny_batches, cells,
 def test_locate_counts_rows_as_a_spreadsheet_does(write):
     corpus = open_corpus(write("a.csv", 'Title\n\nid,text\n1,"a\nb"\n\n2,c\n'))
     assert corpus.locate(1).endswith("a.csv, row 6")
+
+
+@given(
+    st.integers(1, 3).flatmap(
+        lambda width: st.lists(
+            st.lists(st.text('ab ,"\né', max_size=4), min_size=width, max_size=width), max_size=8
+        ).map(lambda rows: [HEADER[1:2] + HEADER[::2][: width - 1], ["one two"] * width, *rows])
+    ),
+    st.lists(st.sampled_from(["\n", "\r\n", "\r\n", "\r"]), min_size=1, max_size=2),
+    st.sampled_from(["", "\n", "\n\n"]),
+)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_line_ends_make_no_difference(tmp_path, tiny_batches, rows, ends, last):
+    clean = saved(rows).removesuffix("\n") + last
+    first, *lines = clean.split("\n")
+    # A bare return before a line feed would be one line end.
+    ends = ["\r\n" if end == "\n" and "\r" in ends else end for end in ends]
+    other = first + "".join(ends[i % len(ends)] + line for i, line in enumerate(lines))
+    found = []
+    for content in (clean, other):
+        (path := tmp_path / "corpus.csv").write_bytes(content.encode())
+        found.append(pl.concat(open_corpus(path, text="text", id=[]).chunks()).rows())
+    assert found[0] == found[1]

@@ -103,10 +103,10 @@ def file_encoding(path: Path, encoding: str | None = None) -> str:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
-    """Open a file of known encoding, past its byte-order mark."""
+def open_text(path: Path, encoding: str, newline: str | None = None) -> Iterator[TextIO]:
+    """Open a file of known encoding, past its byte-order mark. `newline` is as for `open`."""
     try:
-        with path.open(encoding=encoding) as file:
+        with path.open(encoding=encoding, newline=newline) as file:
             if file.read(1) != BOM:
                 file.seek(0)
             yield file

@@ -13,7 +13,9 @@ from freedive.corpus.dialects import csv_reader, find_dialect
 from freedive.corpus.headers import check_stated_columns, extent, text_position
 from freedive.corpus.limits import MAX_DOCUMENT_BYTES, too_large
 from freedive.corpus.sources import FileSource, Hints, batched, numbered
+from freedive.corpus.structures import as_tuple
 from freedive.errors import InputError
+from freedive.features.spelling import replace_rare
 from freedive.workers.threads import map_in_threads
 
 HEAD_CHARACTERS = 2**17
@@ -37,6 +39,7 @@ class DelimitedFile(FileSource):
             self.note(f"{self.name}: passed over the questions under the survey's header.")
         self._cells = dict.fromkeys(map(str, range(self.header.width)), pl.String)
         self._text_position = text_position(self.header, hints)
+        self._has_bare_returns = False  # as old Macs end lines; known once the file has been read
         top = head.split("\n", dialect.skipped_lines)[: dialect.skipped_lines]
         self._read = self._choose_reader(header_is_quoted=bool(top) and top[-1].startswith('"'))
 
@@ -61,7 +64,9 @@ class DelimitedFile(FileSource):
         return self._read_regular if regular else self._read_irregular
 
     def _read_regular(self) -> Iterator[pl.DataFrame]:
-        return map_in_threads(partial(self._parse, quote='"'), self._row_blocks(), 2)
+        # Python reads five times as fast if it leaves the line ends alone. Polars takes both kinds.
+        blocks = self._row_blocks(None if self._has_bare_returns else "\n")
+        return map_in_threads(partial(self._parse, quote='"'), blocks, 2)
 
     def _read_unquoted(self) -> Iterator[pl.DataFrame]:
         return map_in_threads(partial(self._parse, quote=None), self._lines(), 2)
@@ -75,7 +80,8 @@ class DelimitedFile(FileSource):
     def _parse(self, block: str, quote: str | None) -> pl.DataFrame:
         separator = self.dialect.separator
         data = f"{separator.join(self._cells)}\n{block}".encode()
-        return pl.read_csv(data, separator=separator, quote_char=quote, infer_schema=False)
+        cells = pl.read_csv(data, separator=separator, quote_char=quote, infer_schema=False)
+        return pl.DataFrame([replace_rare(column, {"\r\n": "\n"}) for column in cells])
 
     def _rows(self) -> Iterator[list[str | None]]:
         lines = (line + "\n" for block in self._lines() for line in block[:-1].split("\n"))
@@ -112,10 +118,10 @@ class DelimitedFile(FileSource):
                 f"{counts}, and no text. A cell with a line break needs quotes around it."
             )
 
-    def _row_blocks(self) -> Iterator[str]:
+    def _row_blocks(self, newline: str | None = None) -> Iterator[str]:
         """Yield blocks that end outside quotes, if quotes come in pairs."""
         rest = ""
-        for lines in self._lines():
+        for lines in self._lines(newline):
             block = rest + lines
             end, quotes = len(block), block.count('"')
             while quotes % 2:
@@ -128,8 +134,9 @@ class DelimitedFile(FileSource):
         if rest:
             yield rest
 
-    def _lines(self) -> Iterator[str]:
-        with open_text(self.path, self.encoding) as file:
+    def _lines(self, newline: str | None = None) -> Iterator[str]:
+        with open_text(self.path, self.encoding, newline) as file:
             for _ in range(self.dialect.skipped_lines):
                 file.readline(HEAD_CHARACTERS)
             yield from line_blocks(file, self.path)
+            self._has_bare_returns |= "\r" in as_tuple(file.newlines)
