@@ -1,4 +1,5 @@
 import io
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -147,3 +148,16 @@ def test_model_files_of_one_name_load_afresh(tmp_path):
             f"models = [quantgov.ml.candidate_sets.classification[0]._replace(name={name!r})]"
         )
     assert [ml.utils.load_models(tmp_path / n / "models.py")[0].name for n in "ab"] == ["a", "b"]
+
+
+def test_evaluating_keeps_the_warning_filters_and_warns_once(trainers, tasks, recwarn):
+    def score(model, X, y):
+        warnings.resetwarnings()  # as two threads in scikit-learn can
+        warnings.warn("odd", stacklevel=1)
+        return model.score(X, y)
+
+    forest = ml.candidate_sets.classification[0]._replace(parameters={"rf__n_estimators": [2, 5]})
+    before = warnings.filters[:]
+    ml.evaluate([forest], trainers, tasks["binary"], 2, score)
+    assert warnings.filters == before
+    assert [str(found.message) for found in recwarn] == ["odd"]

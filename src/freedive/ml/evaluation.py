@@ -22,7 +22,7 @@ from freedive.ml.config import format_config, spell
 from freedive.ml.labels import Labels, as_labels
 from freedive.ml.results import paths
 from freedive.ml.scoring import Scorer, choose_scorer, deal_folds
-from freedive.ml.search import Fold, Trial, runs_in_threads
+from freedive.ml.search import Fold, Trial, runs_in_threads, steady_warnings
 from freedive.ml.targets import Target, read_target
 from freedive.ml.trainers import Trainers, as_rows, examples
 from freedive.storage import StrPath, atomic_file, refuse_overwrite
@@ -131,7 +131,7 @@ def _search(
     rows, faults = [], []
     with progress.step("Evaluating", folds * sum(map(len, grids))) as advance:
         for model, grid, threaded in zip(models, grids, threads, strict=True):
-            with threadpool_limits(1 if threaded else None):
+            with threadpool_limits(1 if threaded else None), steady_warnings():
                 by_fold = Parallel(-1 if threaded else 1, require="sharedmem")(
                     delayed(run)(model, grid, k, advance) for k in range(folds)
                 )

@@ -1,6 +1,9 @@
 """Score a candidate's grid on one fold, fitting nothing twice."""
 
 import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,3 +93,17 @@ def runs_in_threads(model: Any) -> bool:
     return type(last) in FORESTS or (
         type(last) is LogisticRegression and last.solver != "liblinear"
     )
+
+
+@contextmanager
+def steady_warnings() -> Iterator[None]:
+    """Keep the process's warning filters, and give each warning once, at the end.
+
+    scikit-learn empties and refills the filters for each tree. Two threads can leave them empty,
+    and it then warns for every tree that `delayed` was misused.
+    """
+    with warnings.catch_warnings(record=True) as caught:
+        yield
+    for text, found in {str(found.message): found for found in caught}.items():
+        if "sklearn.utils.parallel.delayed" not in text:
+            warnings.warn_explicit(found.message, found.category, found.filename, found.lineno)
