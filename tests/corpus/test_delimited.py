@@ -207,14 +207,11 @@ def test_locate_counts_rows_as_a_spreadsheet_does(write):
     st.sampled_from(["", "\n", "\n\n"]),
 )
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-def test_line_ends_make_no_difference(tmp_path, tiny_batches, rows, ends, last):
+def test_line_ends_make_no_difference(write, read, tiny_batches, rows, ends, last):
     clean = saved(rows).removesuffix("\n") + last
     first, *lines = clean.split("\n")
     # A bare return before a line feed would be one line end.
     ends = ["\r\n" if end == "\n" and "\r" in ends else end for end in ends]
     other = first + "".join(ends[i % len(ends)] + line for i, line in enumerate(lines))
-    found = []
-    for content in (clean, other):
-        (path := tmp_path / "corpus.csv").write_bytes(content.encode())
-        found.append(pl.concat(open_corpus(path, text="text", id=[]).chunks()).rows())
+    found = [read(write("a.csv", content), text="text", id=[]).rows() for content in (clean, other)]
     assert found[0] == found[1]

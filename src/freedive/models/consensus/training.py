@@ -39,6 +39,8 @@ def self_train(
         by_rules[problem.default, ~problem.votes.covered] = 1
 
     has_features = _has_features(evidence)
+    # Beside a default class, the sizes come from the rows that the rules miss.
+    sizes_by_features = isinstance(learners[-1], FeatureLearner) and problem.default is None
     masses, factors, belief = by_rules, [0.5] * len(learners), 1.0
     for done in range(settings.rounds):
         if done:
@@ -69,8 +71,7 @@ def self_train(
             read += described * likeness.scores
             by_features += described * likeness.scores
             slopes[-1] += described * likeness.slopes
-        # Beside a default class, the sizes come from the rows that the rules miss.
-        origin = _origin(by_features, masses) if problem.default is None else 0
+        origin = _origin(by_features, masses) if sizes_by_features else 0
         balance.follow(logits.voted, read - origin, context)
         logits = replace(evidence.voted(balance.shares), read=read, slopes=slopes)
         # A text that predicts the votes worse than at first has drifted to another theme, such as
